@@ -1,0 +1,175 @@
+//! Exact counts of matching templates, for many lengths and tolerances from one sort.
+//!
+//! [`ranks`] turns samples into integers, [`block`] compares one with 512 others at once, and two
+//! kernels arrange those comparisons: [`diagonals`] and [`boxes`]. Both give the same counts, in
+//! memory linear in the series, so the choice between them is only about time.
+
+mod block;
+mod boxes;
+mod diagonals;
+mod partition;
+mod ranks;
+mod sort;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use self::boxes::{Boxes, Overlaps};
+use self::diagonals::Diagonals;
+use self::partition::Partition;
+use self::ranks::RankedSeries;
+use self::tally::Tally;
+pub use self::tally::{Neighbours, Pairs};
+use crate::error::Result;
+use crate::threads::Workers;
+
+/// The longest template. Blocks of consecutive positions overlap by this much.
+pub const MAX_LENGTH: usize = 257;
+
+/// The template lengths to count. Results come in rising order of length.
+pub struct Lengths {
+    rising: Vec<usize>,
+    slots: Vec<Option<usize>>,
+}
+
+impl Lengths {
+    /// `m` and `m + 1` for each `m`, of which there is at least one, all below [`MAX_LENGTH`].
+    pub fn for_dimensions(dimensions: &[usize]) -> Self {
+        let mut rising: Vec<_> = dimensions.iter().flat_map(|&m| [m, m + 1]).collect();
+        rising.sort_unstable();
+        rising.dedup();
+        let slots = (0..=rising[rising.len() - 1]).map(|length| rising.binary_search(&length).ok());
+        Self { slots: slots.collect(), rising }
+    }
+
+    pub fn all(&self) -> &[usize] {
+        &self.rising
+    }
+
+    /// Each `m` of `dimensions`, with its results at lengths `m` and `m + 1`.
+    pub fn adjacent<'a, T>(
+        &self,
+        dimensions: &[usize],
+        results: &'a [T],
+    ) -> impl Iterator<Item = (usize, &'a T, &'a T)> {
+        dimensions.iter().map(move |&m| {
+            let slot = self.rising.partition_point(|&length| length < m);
+            (m, &results[slot], &results[slot + 1])
+        })
+    }
+
+    fn slot(&self, length: usize) -> Option<usize> {
+        self.slots[length]
+    }
+
+    fn longest(&self) -> usize {
+        self.slots.len() - 1
+    }
+}
+
+/// A way to count that falls into independent blocks, the last ones costliest.
+trait Kernel: Sync {
+    type Scratch: Send;
+
+    fn scratch(&self) -> Self::Scratch;
+
+    fn blocks(&self) -> usize;
+
+    fn count_block<S: Simd, T: Tally>(
+        &self,
+        simd: S,
+        block: usize,
+        scratch: &mut Self::Scratch,
+        tallies: &mut [T],
+    );
+}
+
+/// One series, sorted and ready to be counted at any tolerance.
+pub struct Counter {
+    series: RankedSeries,
+    partition: Option<Partition>,
+    level: Level,
+}
+
+impl Counter {
+    /// NaN samples are gaps: a template that includes one matches nothing.
+    pub fn new(samples: &[f64], delay: usize, level: Level, workers: &Workers) -> Result<Self> {
+        Ok(Self { series: RankedSeries::new(samples, delay, workers)?, partition: None, level })
+    }
+
+    /// The number of templates of `length` samples that include no gap.
+    pub fn templates(&self, length: usize) -> u64 {
+        let stretches = self.series.stretches.iter();
+        stretches.map(|&samples| (samples as u64 + 1).saturating_sub(length as u64)).sum()
+    }
+
+    /// One tally for each of `lengths`.
+    pub fn count<T: Tally>(
+        &mut self,
+        tolerance: f64,
+        lengths: &Lengths,
+        workers: &Workers,
+    ) -> Result<Vec<T>> {
+        let long: usize = std::env::var("LONG").map_or(20000, |v| v.parse().unwrap());
+        let budget = if self.series.len() < long {
+            0.0
+        } else {
+            1.0 + (lengths.longest().ilog2() as usize + lengths.all().len()) as f64 / 4.0
+        };
+        self.count_within(budget, tolerance, lengths, workers)
+    }
+
+    /// Uses boxes if they need fewer than `budget` lookups for each pair of blocks.
+    fn count_within<T: Tally>(
+        &mut self,
+        budget: f64,
+        tolerance: f64,
+        lengths: &Lengths,
+        workers: &Workers,
+    ) -> Result<Vec<T>> {
+        let windows = self.series.windows(tolerance, self.level);
+        workers.check()?;
+        if budget > 0.0 {
+            // Cutting on coordinates beyond the shortest length would scatter its matches.
+            let (cuts, coordinates) = (lengths.all()[0].clamp(2, 3), lengths.longest());
+            self.partition.take_if(|known| known.cuts != cuts || known.coordinates() < coordinates);
+            let partition = match &mut self.partition {
+                Some(known) => known,
+                none => none.insert(Partition::new(&self.series, cuts, coordinates, workers)?),
+            };
+            let overlaps = Overlaps::new(partition, &windows, lengths);
+            if overlaps.lookups_per_pair() < budget {
+                let kernel = Boxes::new(&self.series, overlaps, &windows, workers)?;
+                return run(&kernel, self.series.len(), lengths, self.level, workers);
+            }
+        }
+        let kernel = Diagonals::new(&self.series, &windows, lengths);
+        run(&kernel, self.series.len(), lengths, self.level, workers)
+    }
+}
+
+fn run<T: Tally>(
+    kernel: &impl Kernel,
+    templates: usize,
+    lengths: &Lengths,
+    level: Level,
+    workers: &Workers,
+) -> Result<Vec<T>> {
+    let blocks = kernel.blocks();
+    let workers = if blocks < 8 { workers.serial() } else { *workers };
+    let new_tallies = || lengths.all().iter().map(|_| T::new(templates)).collect::<Vec<_>>();
+    let mut parts = workers.fold(
+        blocks,
+        || (kernel.scratch(), new_tallies()),
+        |(scratch, tallies), done| {
+            dispatch!(level, simd => kernel.count_block(simd, blocks - 1 - done, scratch, tallies));
+        },
+    )?;
+    let (_, mut totals) = parts.swap_remove(0);
+    for (_, tallies) in &parts {
+        totals.iter_mut().zip(tallies).for_each(|(total, tally)| total.merge(tally));
+    }
+    Ok(totals)
+}

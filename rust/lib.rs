@@ -1,0 +1,7 @@
+//! The Rust core of evomark. Only `bindings`, behind the `python` feature, knows about Python.
+
+pub mod entropy;
+pub mod error;
+pub mod random;
+pub mod threads;
+pub mod vectors;

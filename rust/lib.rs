@@ -1,5 +1,7 @@
 //! The Rust core of evomark. Only `bindings`, behind the `python` feature, knows about Python.
 
+#[cfg(feature = "python")]
+mod bindings;
 pub mod entropy;
 pub mod error;
 pub mod random;

@@ -4,17 +4,35 @@
 //! forked child. The calling thread stays free to serve a [`Monitor`]; workers never call it.
 
 use std::ops::ControlFlow;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 
+const MAX_THREADS: usize = 256;
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Starting a pool costs about as much as it would save on a job this short.
 const TOO_SHORT_TO_SHARE: Duration = Duration::from_micros(400);
+
+/// The number of threads that scikit-learn's `n_jobs` stands for. Negative values count back from
+/// the usable cores, of which `OMP_NUM_THREADS` may allow fewer: joblib sets it in its workers.
+pub fn thread_count(n_jobs: i64) -> Result<usize> {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    require!(n_jobs != 0, "n_jobs must not be 0; use 1 for one thread or -1 for all cores");
+    let asked = n_jobs.unsigned_abs() as usize;
+    if n_jobs > 0 {
+        return Ok(asked.min(MAX_THREADS));
+    }
+    // OpenMP allows a list, one entry for each level of nesting.
+    let setting = std::env::var("OMP_NUM_THREADS").unwrap_or_default();
+    let cap = setting.split(',').next().and_then(|first| first.trim().parse().ok());
+    Ok((*CORES + 1).saturating_sub(asked).min(cap.unwrap_or(MAX_THREADS)).max(1))
+}
 
 /// Watches a job from the calling thread.
 pub trait Monitor {

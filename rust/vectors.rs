@@ -38,3 +38,12 @@ pub fn selected() -> Result<(&'static str, Level)> {
     });
     SELECTED.clone()
 }
+
+/// Whether the level counts the bits of a 512-bit vector in one instruction.
+pub fn has_popcount(level: Level) -> bool {
+    match level {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx512(_) => true,
+        _ => false,
+    }
+}

@@ -20,6 +20,19 @@ mod surface;
 
 pub use approximate::approximate_entropy;
 pub use counting::Counter;
-pub use sample::{MatchCounts, match_counts};
+pub use sample::{MatchCounts, match_counts, sample_entropy};
 pub use signal::{MAX_SAMPLES, Signal};
 pub use surface::{Convention, Grid, MAX_DIMENSION, Measure};
+
+use crate::error::{Error, Result};
+
+/// The measure that users call `name`.
+pub fn measure_named(name: &str) -> Result<Measure<f64>> {
+    match name {
+        "sample" => Ok(sample_entropy),
+        "approximate" => Ok(approximate_entropy),
+        _ => Err(Error::Parameter(format!(
+            "measure must be \"sample\" or \"approximate\", got {name:?}"
+        ))),
+    }
+}

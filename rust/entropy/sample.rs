@@ -13,11 +13,15 @@ pub struct MatchCounts {
     pub b: u64,
 }
 
-impl MatchCounts {
-    /// `ln(B / A)`: infinite when A is 0, and NaN when B is 0 too.
-    pub fn entropy(self) -> f64 {
-        (self.b as f64 / self.a as f64).ln()
-    }
+/// `ln(B / A)` for each `m` in `dimensions`: infinite when A is 0, and NaN when B is 0 too.
+pub fn sample_entropy(
+    counter: &mut Counter,
+    tolerance: f64,
+    dimensions: &[usize],
+    workers: &Workers,
+) -> Result<Vec<f64>> {
+    let counts = match_counts(counter, tolerance, dimensions, workers)?;
+    Ok(counts.into_iter().map(|MatchCounts { a, b }| (b as f64 / a as f64).ln()).collect())
 }
 
 /// The counts for each `m` in `dimensions`.

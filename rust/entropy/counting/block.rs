@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, SimdBase, u64x8};
+use fearless_simd::{Simd, SimdBase, SimdInt, u16x16, u64x8};
 
 use super::ranks::Window;
 
@@ -45,21 +45,22 @@ struct Stretch {
     present_before: u32,
 }
 
+/// Maps a rank to the members of the block that lie below it.
 #[derive(Default)]
 pub struct BlockIndex {
-    lowest: u32,
-    span: u32,
-    /// Which ranks from `lowest` on occur in the block.
+    covered: Range<u32>,
+    /// Which of the covered ranks occur in the block.
     stretches: Vec<Stretch>,
     /// Entry `i` holds the members that have one of the block's `i` lowest distinct ranks.
     prefixes: Vec<Bits>,
+    /// The prefix for each rank, spelled out.
+    prefix_of: Vec<u16>,
 }
 
 impl BlockIndex {
     /// Indexes the members whose rank is in `covered`; the others never match.
     #[inline(always)]
     pub fn rebuild<S: Simd>(&mut self, simd: S, ranks: &[u32], covered: Range<u32>) {
-        (self.lowest, self.span) = (covered.start, covered.len() as u32);
         self.stretches.clear();
         self.stretches.resize(covered.len() / 32 + 1, Stretch::default());
         for rank in ranks.iter().filter(|rank| covered.contains(rank)) {
@@ -73,31 +74,51 @@ impl BlockIndex {
         }
         self.prefixes.clear();
         self.prefixes.resize(distinct as usize + 1, Bits::default());
+        let (stretches, prefixes) = (&self.stretches[..], &mut self.prefixes[..]);
         for (member, &rank) in ranks.iter().enumerate() {
             if covered.contains(&rank) {
-                let below = distinct_below(&self.stretches, rank - covered.start);
-                self.prefixes[below + 1].flip(member);
+                prefixes[distinct_below(stretches, rank - covered.start) + 1].flip(member);
             }
         }
         let mut members = u64x8::splat(simd, 0);
-        for prefix in &mut self.prefixes {
+        for prefix in prefixes {
             members = prefix.store(members | prefix.load(simd));
+        }
+        self.covered = covered;
+    }
+
+    /// Looks up any window, from a map of two bits for each covered rank.
+    #[inline(always)]
+    pub fn compact<S: Simd>(&self, simd: S) -> impl Fn(Window) -> u64x8<S> + Copy {
+        let (stretches, prefixes) = (&self.stretches[..], &self.prefixes[..]);
+        let Range { start: lowest, end: limit } = self.covered;
+        #[inline(always)]
+        move |window| {
+            let start = distinct_below(stretches, window.start.max(lowest).min(limit) - lowest);
+            let end = distinct_below(stretches, window.end.max(lowest).min(limit) - lowest);
+            prefixes[start].load(simd) ^ prefixes[end].load(simd)
         }
     }
 
-    /// The members with a rank in `window`.
+    /// Quicker to use than [`Self::compact`] but slower to make. The index must cover every rank.
     #[inline(always)]
-    pub fn within<S: Simd>(&self, simd: S, window: Window) -> u64x8<S> {
-        let offset = |rank: u32| rank.saturating_sub(self.lowest).min(self.span);
-        self.within_covered(simd, Window { start: offset(window.start), end: offset(window.end) })
-    }
-
-    /// As [`Self::within`], for an index that covers every rank.
-    #[inline(always)]
-    pub fn within_covered<S: Simd>(&self, simd: S, window: Window) -> u64x8<S> {
-        let start = &self.prefixes[distinct_below(&self.stretches, window.start)];
-        let end = &self.prefixes[distinct_below(&self.stretches, window.end)];
-        start.load(simd) ^ end.load(simd)
+    pub fn direct<S: Simd>(&mut self, simd: S) -> impl Fn(Window) -> u64x8<S> + Copy {
+        self.prefix_of.resize(self.stretches.len() * 32, 0);
+        let lower_bits = u16x16::from_fn(simd, |bit| (1 << bit) - 1);
+        for (stretch, slots) in self.stretches.iter().zip(self.prefix_of.chunks_exact_mut(32)) {
+            let (low, high) = (stretch.present as u16, (stretch.present >> 16) as u16);
+            let before = stretch.present_before as u16;
+            ((lower_bits & low).count_ones() + before).store_slice(&mut slots[..16]);
+            let before = before + low.count_ones() as u16;
+            ((lower_bits & high).count_ones() + before).store_slice(&mut slots[16..]);
+        }
+        let (prefix_of, prefixes) = (&self.prefix_of[..], &self.prefixes[..]);
+        #[inline(always)]
+        move |window| {
+            let start = prefix_of[window.start as usize] as usize;
+            let end = prefix_of[window.end as usize] as usize;
+            prefixes[start].load(simd) ^ prefixes[end].load(simd)
+        }
     }
 }
 

@@ -5,15 +5,14 @@
 
 use fearless_simd::Simd;
 
-use super::block::{BLOCK, Bits, BlockIndex};
+use super::block::{BLOCK, BlockIndex};
 use super::partition::{Extent, Partition};
 use super::ranks::{RankedSeries, Window};
-use super::tally::{Columns, Pairs, Tally, Tile, heads_among, sweep};
+use super::tally::{Columns, Pairs, Sets, TILE_ROWS, Tally, Tile, heads_among, new_sets, sweep};
 use super::{Kernel, Lengths};
 use crate::error::Result;
 use crate::threads::Workers;
 
-const TILE_ROWS: usize = 128;
 /// Windows are copied into block order for this many coordinates. Later ones are read less often.
 const COPIED_COORDINATES: usize = 4;
 
@@ -100,7 +99,7 @@ pub struct Boxes<'a> {
 pub struct Scratch {
     /// For each coordinate, an index and the block it was last built for.
     indexes: Vec<(BlockIndex, Option<usize>)>,
-    sets: Vec<Bits>,
+    sets: Box<Sets>,
     windows: Vec<Window>,
 }
 
@@ -135,7 +134,6 @@ impl<'a> Boxes<'a> {
         tallies: &mut [impl Tally],
     ) {
         let partition = self.overlaps.partition;
-        let sets = &mut sets[..tile.rows];
         for (coordinate, &overlap) in (first..).zip(overlaps) {
             let tally = self.overlaps.lengths.slot(coordinate + 1).map(|slot| &mut tallies[slot]);
             if overlap == Overlap::Whole {
@@ -157,7 +155,7 @@ impl<'a> Boxes<'a> {
                 let Extent { lowest, highest } = partition.extents(block)[coordinate];
                 index.rebuild(simd, &ranks, lowest..self.series.gap().min(highest + 1));
             }
-            let index = &*index;
+            let within = index.compact(simd);
             let windows = if coordinate < COPIED_COORDINATES {
                 let (rows, offset) = (tile.first_row / BLOCK, tile.first_row % BLOCK);
                 &self.copied[rows][coordinate * partition.members(rows).len() + offset..]
@@ -176,7 +174,7 @@ impl<'a> Boxes<'a> {
                     tile,
                     sets,
                     #[inline(always)]
-                    |sets, row| sets[row].store(index.within(simd, windows[row])),
+                    |sets, row| sets[row].store(within(windows[row])),
                 )
             } else {
                 sweep(
@@ -186,7 +184,7 @@ impl<'a> Boxes<'a> {
                     sets,
                     #[inline(always)]
                     |sets, row| {
-                        let set = sets[row].load(simd) & index.within(simd, windows[row]);
+                        let set = sets[row].load(simd) & within(windows[row]);
                         sets[row].store(set)
                     },
                 )
@@ -208,7 +206,7 @@ impl Kernel for Boxes<'_> {
     fn scratch(&self) -> Scratch {
         Scratch {
             indexes: (0..self.overlaps.lengths.longest()).map(|_| Default::default()).collect(),
-            sets: vec![Bits::default(); TILE_ROWS],
+            sets: new_sets(),
             windows: Vec::new(),
         }
     }

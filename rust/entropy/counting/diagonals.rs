@@ -7,13 +7,10 @@
 
 use fearless_simd::{Simd, SimdBase, u64x8};
 
-use super::block::{BLOCK, Bits, BlockIndex};
+use super::block::{BLOCK, BlockIndex};
 use super::ranks::{RankedSeries, Window};
-use super::tally::{Columns, Tally, Tile, heads_among, sweep};
+use super::tally::{Columns, Sets, TILE_ROWS, Tally, Tile, heads_among, new_sets, sweep};
 use super::{Kernel, Lengths};
-
-/// Few enough that the rows stay in the first-level cache beside the block's index.
-const TILE_ROWS: usize = 128;
 
 pub struct Diagonals<'a> {
     series: &'a RankedSeries,
@@ -34,13 +31,12 @@ impl<'a> Diagonals<'a> {
         &self,
         simd: S,
         tile: &Tile,
-        (index, sets): &mut <Self as Kernel>::Scratch,
+        within: impl Fn(Window) -> u64x8<S> + Copy,
+        sets: &mut Sets,
         tallies: &mut [impl Tally],
     ) {
-        let index = &*index;
         let mut live = tile.rows + self.overlap;
         let windows = &self.windows[tile.first_row..][..live];
-        let sets = &mut sets[..live];
         let mut length = 1;
         macro_rules! make_rows {
             (|$sets:ident, $row:ident| $set:expr) => {
@@ -66,31 +62,35 @@ impl<'a> Diagonals<'a> {
                 }
             };
         }
-        make_rows!(|sets, row| index.within_covered(simd, windows[row]));
+        make_rows!(|sets, row| within(windows[row]));
         for &wanted in self.lengths.all() {
             while length < wanted {
                 let step = (wanted - length).min(length).min(32);
                 length += step;
                 live -= step;
-                make_rows!(|sets, row| {
-                    sets[row].load(simd) & shifted(sets[row + step].load(simd), step as u32)
-                });
+                // A constant step compiles to a funnel shift, and most steps are 1.
+                if step == 1 {
+                    make_rows!(|sets, row| extended(simd, sets, row, 1));
+                } else {
+                    make_rows!(|sets, row| extended(simd, sets, row, step));
+                }
             }
         }
     }
 }
 
-/// Moves each column `step` places down, for a step of 1 to 63.
+/// The runs of `row` that go on in the row `step` later, `step` columns further (1 to 63).
 #[inline(always)]
-fn shifted<S: Simd>(set: u64x8<S>, step: u32) -> u64x8<S> {
-    set >> step | set.shift_elements_left::<1>(0) << (64 - step)
+fn extended<S: Simd>(simd: S, sets: &Sets, row: usize, step: usize) -> u64x8<S> {
+    let (later, step) = (sets[row + step].load(simd), step as u32);
+    sets[row].load(simd) & (later >> step | later.shift_elements_left::<1>(0) << (64 - step))
 }
 
 impl Kernel for Diagonals<'_> {
-    type Scratch = (BlockIndex, Vec<Bits>);
+    type Scratch = (BlockIndex, Box<Sets>);
 
     fn scratch(&self) -> Self::Scratch {
-        (BlockIndex::default(), vec![Bits::default(); TILE_ROWS + self.overlap])
+        (BlockIndex::default(), new_sets())
     }
 
     fn blocks(&self) -> usize {
@@ -102,14 +102,15 @@ impl Kernel for Diagonals<'_> {
         &self,
         simd: S,
         block: usize,
-        scratch: &mut Self::Scratch,
+        (index, sets): &mut Self::Scratch,
         tallies: &mut [T],
     ) {
         let (len, heads) = (self.series.len(), &self.series.heads);
         let first = block * (BLOCK - self.overlap);
         let indexed = (len - first).min(BLOCK);
         let own = if first + indexed == len { indexed } else { BLOCK - self.overlap };
-        scratch.0.rebuild(simd, &self.series.ranks[first..][..indexed], 0..self.series.gap());
+        index.rebuild(simd, &self.series.ranks[first..][..indexed], 0..self.series.gap());
+        let within = index.direct(simd);
         let columns = &Columns::new(first, own, heads_among(heads, first, own));
         let parts = if T::MIRRORS {
             [(0..first, true), (first..first + own, false)]
@@ -121,7 +122,7 @@ impl Kernel for Diagonals<'_> {
                 let rows = (part.end - first_row).min(TILE_ROWS);
                 let head_rows = heads_among(heads, first_row, rows);
                 let tile = Tile { first_row, rows, head_rows, columns, mirrored };
-                self.count_tile(simd, &tile, scratch, tallies);
+                self.count_tile(simd, &tile, within, sets, tallies);
             }
         }
     }

@@ -24,6 +24,7 @@ use self::tally::Tally;
 pub use self::tally::{Neighbours, Pairs};
 use crate::error::Result;
 use crate::threads::Workers;
+use crate::vectors;
 
 /// The longest template. Blocks of consecutive positions overlap by this much.
 pub const MAX_LENGTH: usize = 257;
@@ -112,12 +113,13 @@ impl Counter {
         lengths: &Lengths,
         workers: &Workers,
     ) -> Result<Vec<T>> {
-        let long: usize = std::env::var("LONG").map_or(20000, |v| v.parse().unwrap());
-        let budget = if self.series.len() < long {
-            0.0
-        } else {
-            1.0 + (lengths.longest().ilog2() as usize + lengths.all().len()) as f64 / 4.0
-        };
+        // Break-even points, from the `kernels` benchmark. Without a vector popcount, diagonals
+        // lose sooner; with long templates, a partition saves less.
+        let passes = (lengths.longest().ilog2() as usize + lengths.all().len() - 1) as f64;
+        let wide = vectors::has_popcount(self.level);
+        let long = if wide { 20_000 } else { 8_000 } * if lengths.longest() > 5 { 2 } else { 1 };
+        let row_cost = 0.6 + passes * if wide { 0.2 } else { 0.6 };
+        let budget = if self.series.len() < long { 0.0 } else { row_cost };
         self.count_within(budget, tolerance, lengths, workers)
     }
 

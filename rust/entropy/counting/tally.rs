@@ -2,7 +2,19 @@
 
 use fearless_simd::{Simd, SimdBase, SimdInt, u64x8};
 
+use super::MAX_LENGTH;
 use super::block::Bits;
+
+/// Few enough that the rows stay in the first-level cache beside a block's index.
+pub const TILE_ROWS: usize = 128;
+
+/// The sets of a tile's rows, and of the later rows that its templates reach into. The fixed size
+/// lets the compiler drop bounds checks and unroll.
+pub type Sets = [Bits; TILE_ROWS + MAX_LENGTH];
+
+pub fn new_sets() -> Box<Sets> {
+    Box::new([Bits::default(); _])
+}
 
 /// A few rows (templates) against the columns (templates) of one block.
 pub struct Tile<'a> {
@@ -59,8 +71,8 @@ pub trait Tally: Send {
         &mut self,
         simd: S,
         tile: &Tile,
-        sets: &mut [Bits],
-        row: impl FnMut(&mut [Bits], usize) -> u64x8<S>,
+        sets: &mut Sets,
+        row: impl FnMut(&mut Sets, usize) -> u64x8<S>,
     ) -> bool;
 
     /// Counts rows that all match the same `partners`, which is a count of templates.
@@ -81,12 +93,12 @@ impl Tally for Pairs {
         &mut self,
         simd: S,
         tile: &Tile,
-        sets: &mut [Bits],
-        mut row: impl FnMut(&mut [Bits], usize) -> u64x8<S>,
+        sets: &mut Sets,
+        mut row: impl FnMut(&mut Sets, usize) -> u64x8<S>,
     ) -> bool {
         let mut columns = tile.columns.all.load(simd);
         let mut counts = u64x8::splat(simd, 0);
-        for index in 0..tile.rows {
+        for index in 0..tile.rows.min(TILE_ROWS) {
             counts += (row(sets, index) & columns).count_ones();
         }
         let all = counts.reduce_sum();
@@ -132,8 +144,8 @@ impl Tally for Neighbours {
         &mut self,
         simd: S,
         tile: &Tile,
-        sets: &mut [Bits],
-        mut row: impl FnMut(&mut [Bits], usize) -> u64x8<S>,
+        sets: &mut Sets,
+        mut row: impl FnMut(&mut Sets, usize) -> u64x8<S>,
     ) -> bool {
         let columns = tile.columns.all.load(simd);
         let (quartets, rest) = self.0[tile.first_row..][..tile.rows].as_chunks_mut::<4>();
@@ -175,14 +187,14 @@ pub fn sweep<S: Simd>(
     simd: S,
     tally: Option<&mut impl Tally>,
     tile: &Tile,
-    sets: &mut [Bits],
-    mut row: impl FnMut(&mut [Bits], usize) -> u64x8<S>,
+    sets: &mut Sets,
+    mut row: impl FnMut(&mut Sets, usize) -> u64x8<S>,
 ) -> bool {
     if let Some(tally) = tally {
         return tally.add(simd, tile, sets, row);
     }
     let mut any = u64x8::splat(simd, 0);
-    for index in 0..tile.rows {
+    for index in 0..tile.rows.min(TILE_ROWS) {
         any |= row(sets, index);
     }
     any.as_slice().iter().fold(0, |any, word| any | word) != 0

@@ -6,7 +6,6 @@ use rand::RngExt;
 
 use super::*;
 use crate::random::Seed;
-use crate::vectors;
 
 /// The pairs, and the sorted neighbour counts of the complete templates.
 fn direct(samples: &[f64], length: usize, delay: usize, tolerance: f64) -> (Pairs, Vec<u32>) {

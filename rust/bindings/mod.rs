@@ -1,0 +1,29 @@
+//! The `evomark._core` extension module: conversions only, no logic of its own.
+
+mod entropy;
+mod threads;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::error::Error;
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        PyValueError::new_err(error.to_string())
+    }
+}
+
+#[pymodule]
+mod _core {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::entropy::{match_counts, named_entropy};
+
+    /// The name of the vector instruction set in use.
+    #[pyfunction]
+    fn vector_level() -> PyResult<&'static str> {
+        Ok(crate::vectors::selected()?.0)
+    }
+}

@@ -5,5 +5,7 @@ mod bindings;
 pub mod entropy;
 pub mod error;
 pub mod random;
+pub mod search;
 pub mod threads;
+pub mod tuning;
 pub mod vectors;

@@ -1,7 +1,7 @@
 """The one place where users' signals become the contiguous float64 that the core reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, TypeAlias
 
@@ -25,12 +25,18 @@ class Signals:
     def lengths(self) -> NDArray[np.intp]:
         return np.diff(self.ends.astype(np.intp), prepend=0)
 
-    def split(self) -> list[Floats]:
-        return np.split(self.samples, self.ends[:-1].astype(np.intp))
+    def channel(self, channel: int) -> "Signals":
+        """One channel of signals that are shaped (rows, channels) or (rows,)."""
+        if len(self.shape) == 1:
+            return self
+        parts = np.split(self.samples, self.ends[:-1].astype(np.intp))[channel :: self.shape[1]]
+        return replace(_join(parts), noun=f"channel {channel}, row")
 
     def name(self, index: int) -> str:
         """How messages refer to the signal with this flat index."""
-        place = tuple(int(axis) for axis in np.unravel_index(index, self.shape)) if self.shape else ()
+        place = (
+            tuple(int(axis) for axis in np.unravel_index(index, self.shape)) if self.shape else ()
+        )
         match place:
             case ():
                 return "the signal"

@@ -1,5 +1,7 @@
 //! Batches of signals, grids, and the measures on them.
 
+use std::time::Duration;
+
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -92,4 +94,20 @@ pub fn named_entropy<'py>(
     n_jobs: Option<i64>,
 ) -> PyResult<Flat<'py, f64>> {
     Ok(measure_grid(py, entropy::measure_named(measure)?, &signals, grid, n_jobs)?.into_pyarray(py))
+}
+
+/// Checks the signals, and gives each one's SD and mean step between samples.
+#[pyfunction]
+pub fn spreads(
+    py: Python,
+    signals: Signals,
+    allow_gaps: bool,
+    n_jobs: Option<i64>,
+) -> PyResult<Vec<(f64, f64)>> {
+    let slices = signals.slices()?;
+    let estimate = Duration::from_nanos(slices.iter().map(|it| it.len() as u64).sum());
+    signals.explain(threads::run(py, n_jobs, estimate, None, |workers| {
+        let checked = Signal::check_all(&slices, allow_gaps, workers)?;
+        workers.map(checked.len(), |index, _| Ok((checked[index].sd(), checked[index].mean_step())))
+    })?)
 }

@@ -2,6 +2,7 @@
 
 mod entropy;
 mod threads;
+mod tuning;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -19,7 +20,9 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::entropy::{match_counts, named_entropy};
+    use super::entropy::{match_counts, named_entropy, spreads};
+    #[pymodule_export]
+    use super::tuning::tune_entropy;
 
     /// The name of the vector instruction set in use.
     #[pyfunction]

@@ -22,7 +22,7 @@ pub use approximate::approximate_entropy;
 pub use counting::Counter;
 pub use sample::{MatchCounts, match_counts, sample_entropy};
 pub use signal::{MAX_SAMPLES, Signal};
-pub use surface::{Convention, Grid, MAX_DIMENSION, Measure};
+pub use surface::{Convention, Grid, MAX_DIMENSION, MAX_VALUES, Measure};
 
 use crate::error::{Error, Result};
 

@@ -75,6 +75,14 @@ impl<'a> Signal<'a> {
         self.sd
     }
 
+    /// The mean distance between consecutive samples; NaN if no two are present.
+    pub fn mean_step(&self) -> f64 {
+        let steps = self.samples.windows(2).map(|pair| (pair[1] - pair[0]).abs());
+        let present = steps.filter(|step| !step.is_nan());
+        let (sum, count) = present.fold((0.0, 0_u32), |(sum, count), step| (sum + step, count + 1));
+        sum / f64::from(count)
+    }
+
     /// Means of whole windows of `scale` samples. A window that holds a gap is a gap.
     pub fn coarse_grained(&self, scale: usize) -> Cow<'a, [f64]> {
         if scale == 1 {

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from itertools import islice, product
-from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
+
+from evomark._validation import check_count, check_flag, check_option, check_real
 
 Measure: TypeAlias = Literal["sample", "approximate"]
 NanPolicy: TypeAlias = Literal["raise", "omit"]
 
 MAX_AXIS = 100_000
+MAX_COLUMNS = 1_000_000
 
 
 class Grid(NamedTuple):
@@ -21,8 +24,11 @@ class Grid(NamedTuple):
     delay: int
     allow_gaps: bool
 
-    def triples(self) -> list[tuple[int, float, int]]:
-        return list(product(self.m, self.r, self.scales))
+    def triples(self) -> NDArray[np.float64]:
+        """Every (m, r, scale), with the scale changing fastest."""
+        if not 0 < (count := len(self.m) * len(self.r) * len(self.scales)) <= MAX_COLUMNS:
+            raise ValueError(f"m, r and scales must give 1 to {MAX_COLUMNS} triples, got {count}")
+        return np.array(list(product(self.m, self.r, self.scales)), dtype=np.float64)
 
 
 def make_grid(
@@ -33,18 +39,15 @@ def make_grid(
     delay: int,
     nan_policy: NanPolicy,
 ) -> Grid:
-    if nan_policy not in ("raise", "omit"):
-        raise ValueError(f'nan_policy must be "raise" or "omit", got {nan_policy!r}')
-    if not isinstance(relative, bool | np.bool_):
-        raise ValueError(f"relative must be True or False, got {relative!r}")
+    check_option("nan_policy", nan_policy, "raise", "omit")
     if not np.iterable(scales):
-        scales = range(1, _count("scales", scales) + 1)
+        scales = range(1, check_count("scales", scales) + 1)
     return Grid(
-        [_count("m", value) for value in _listed("m", m)],
-        [_real("r", value) for value in _listed("r", r)],
-        [_count("scales", value) for value in _listed("scales", scales)],
-        bool(relative),
-        _count("delay", delay),
+        [check_count("m", value) for value in _listed("m", m)],
+        [check_real("r", value) for value in _listed("r", r)],
+        [check_count("scales", value) for value in _listed("scales", scales)],
+        check_flag("relative", relative),
+        check_count("delay", delay),
         nan_policy == "omit",
     )
 
@@ -56,15 +59,3 @@ def _listed(name: str, values: Any) -> list[Any]:
     if len(listed) > MAX_AXIS:
         raise ValueError(f"{name} has more than the limit of {MAX_AXIS} values")
     return listed
-
-
-def _count(name: str, value: Any) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | Integral) or not 0 < value < 2**31:
-        raise ValueError(f"{name} must be a positive integer below 2**31, got {value!r}")
-    return int(value)
-
-
-def _real(name: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, float | Real):
-        raise ValueError(f"{name} must be a number, got {value!r}")
-    return float(value)

@@ -1,0 +1,1 @@
+"""Scores from data that the model has not seen."""

@@ -1,0 +1,5 @@
+"""One ready `Pipeline` for each method. The command line uses these same factories."""
+
+from evomark.pipelines._factories import make_entropy_pipeline
+
+__all__ = ["make_entropy_pipeline"]

@@ -1,0 +1,145 @@
+//! Measures triples on all training signals, each at most once.
+
+use std::collections::BTreeMap;
+
+use super::column::{Classes, Column};
+use crate::entropy::{Grid, Measure, Signal};
+use crate::error::Result;
+use crate::search::{Genome, Space};
+use crate::threads::Workers;
+
+/// Indices of channel, scale, r and m. In this order, sorted triples that share work are adjacent.
+pub type Triple = Genome<4>;
+pub const CHANNEL: usize = 0;
+pub const SCALE: usize = 1;
+pub const TOLERANCE: usize = 2;
+pub const DIMENSION: usize = 3;
+
+/// A triple that is undefined at all is mostly so on one of the first few rows, which spares the
+/// others.
+const TRIAL_ROWS: usize = 8;
+/// Bounds the memory for values that have not been summarised yet.
+const VALUES_AT_ONCE: usize = 1 << 22;
+
+/// The training data: `channels` consecutive signals for each row.
+pub struct Cohort<'a> {
+    pub signals: &'a [Signal<'a>],
+    pub channels: usize,
+    pub class_of_row: Vec<usize>,
+}
+
+pub struct Archive<'a> {
+    pub grid: &'a Grid,
+    pub classes: Classes,
+    signals: &'a [Signal<'a>],
+    channels: usize,
+    shortest: usize,
+    measure: Measure<f64>,
+    keep_residuals: bool,
+    /// `None` marks a triple that is undefined on some signal.
+    columns: BTreeMap<Triple, Option<Column>>,
+}
+
+impl<'a> Archive<'a> {
+    pub fn new(
+        cohort: Cohort<'a>,
+        grid: &'a Grid,
+        measure: Measure<f64>,
+        keep_residuals: bool,
+    ) -> Result<Self> {
+        let Cohort { signals, channels, class_of_row } = cohort;
+        let classes = Classes::new(class_of_row)?;
+        crate::error::require!(
+            channels > 0 && Some(signals.len()) == classes.rows().checked_mul(channels),
+            "{} signals do not make {} rows of {channels} channels",
+            signals.len(),
+            classes.rows()
+        );
+        let smallest = |axis: &[usize]| axis.iter().copied().min().unwrap_or(1);
+        let (m, scale) = (smallest(grid.dimensions()), smallest(grid.scales()));
+        grid.convention().require_length(signals, m, scale)?;
+        let shortest = signals.iter().map(|signal| signal.samples().len()).min().unwrap_or(0);
+        let columns = BTreeMap::new();
+        Ok(Self { grid, classes, signals, channels, shortest, measure, keep_residuals, columns })
+    }
+
+    pub fn space(&self) -> Space<4> {
+        let grid = self.grid;
+        let axes = [grid.scales().len(), grid.tolerances().len(), grid.dimensions().len()];
+        Space([self.channels, axes[0], axes[1], axes[2]].map(|values| values as u32))
+    }
+
+    pub fn contains(&self, triple: &Triple) -> bool {
+        self.columns.contains_key(triple)
+    }
+
+    pub fn column(&self, triple: &Triple) -> Option<&Column> {
+        self.columns.get(triple)?.as_ref()
+    }
+
+    pub fn measured(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn feasible(&self) -> impl Iterator<Item = (&Triple, &Column)> {
+        self.columns.iter().filter_map(|(triple, column)| Some((triple, column.as_ref()?)))
+    }
+
+    pub fn add(&mut self, triples: impl Iterator<Item = Triple>, workers: &Workers) -> Result<()> {
+        let mut new = Vec::new();
+        for triple in triples {
+            if !self.contains(&triple) {
+                self.columns.insert(triple, None);
+                new.push(triple);
+            }
+        }
+        new.retain(|triple| {
+            let (m, scale) = (self.dimension(triple), self.scale(triple));
+            self.grid.convention().samples_needed(m, scale) <= self.shortest
+        });
+        new.sort_unstable();
+        let rows = self.classes.rows();
+        for triples in new.chunks((VALUES_AT_ONCE / rows).max(1)) {
+            let mut alive: Vec<_> = triples.iter().map(|&triple| (triple, Vec::new())).collect();
+            for wave in [0..rows.min(TRIAL_ROWS), TRIAL_ROWS..rows] {
+                let triples: Vec<_> = alive.iter().map(|(triple, _)| *triple).collect();
+                let by_row = workers.map(wave.len(), |offset, workers| {
+                    self.measure_row(wave.start + offset, &triples, workers)
+                })?;
+                for (index, (_, values)) in alive.iter_mut().enumerate() {
+                    values.extend(by_row.iter().map(|row| row[index]));
+                }
+                alive.retain(|(_, values)| values.iter().all(|value: &f64| value.is_finite()));
+            }
+            for (triple, values) in alive {
+                let column = Column::new(&values, &self.classes, self.keep_residuals);
+                self.columns.insert(triple, Some(column));
+            }
+        }
+        Ok(())
+    }
+
+    fn dimension(&self, triple: &Triple) -> usize {
+        self.grid.dimensions()[triple[DIMENSION] as usize]
+    }
+
+    fn scale(&self, triple: &Triple) -> usize {
+        self.grid.scales()[triple[SCALE] as usize]
+    }
+
+    fn measure_row(&self, row: usize, sorted: &[Triple], workers: &Workers) -> Result<Vec<f64>> {
+        let convention = self.grid.convention();
+        let mut values = Vec::with_capacity(sorted.len());
+        for series in sorted.chunk_by(|a, b| a[..=SCALE] == b[..=SCALE]) {
+            let signal = &self.signals[row * self.channels + series[0][CHANNEL] as usize];
+            let mut counter = convention.counter(signal, self.scale(&series[0]), workers)?;
+            for pass in series.chunk_by(|a, b| a[TOLERANCE] == b[TOLERANCE]) {
+                let r = self.grid.tolerances()[pass[0][TOLERANCE] as usize];
+                let dimensions: Vec<_> = pass.iter().map(|triple| self.dimension(triple)).collect();
+                let tolerance = convention.tolerance(signal, r);
+                values.extend((self.measure)(&mut counter, tolerance, &dimensions, workers)?);
+            }
+        }
+        Ok(values)
+    }
+}

@@ -1,1 +1,35 @@
-fn main() {}
+//! The entropy kernels on one thread: `cargo bench`. `EVOMARK_SIMD` selects the vector level.
+
+use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use evomark::entropy::{Convention, Grid, Signal, measure_named};
+use evomark::random::Seed;
+use evomark::threads::Workers;
+use rand::RngExt;
+
+fn noise(len: usize) -> Vec<f64> {
+    let mut random = Seed(0).stream();
+    (0..len).map(|_| (0..12).map(|_| random.random::<f64>()).sum()).collect()
+}
+
+fn kernels(criterion: &mut Criterion) {
+    let workers = Workers::inline();
+    let convention = Convention { relative: true, delay: 1 };
+    let cases = [("sample", vec![2]), ("sample", (1..=8).collect()), ("approximate", vec![2])];
+    for (name, dimensions) in cases {
+        let mut group = criterion.benchmark_group(format!("{name}, m {dimensions:?}"));
+        let grid = Grid::new(dimensions, vec![0.2], vec![1], convention).unwrap();
+        let measure = measure_named(name).unwrap();
+        // Sizes on both sides of each switch between kernels.
+        for len in [300, 1000, 7900, 8100, 19_900, 20_100, 39_900, 40_100, 1_000_000] {
+            let samples = noise(len);
+            let signals = Signal::check_all(&[&samples], false, &workers).unwrap();
+            group.sample_size(10).throughput(Throughput::Elements(len as u64));
+            group.bench_function(BenchmarkId::from_parameter(len), |bencher| {
+                bencher.iter(|| grid.measure(measure, &signals, &workers));
+            });
+        }
+    }
+}
+
+criterion_group!(benches, kernels);
+criterion_main!(benches);

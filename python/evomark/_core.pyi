@@ -22,6 +22,6 @@ def tune_entropy(
     signals: Signals,
     class_of_row: list[int],
     grid: Grid,
-    seed: int,
+    generations_and_seed: tuple[int, int],
     on_step: Callable[[], bool] | None,
 ) -> dict[str, Any]: ...

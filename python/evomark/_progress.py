@@ -23,6 +23,8 @@ class ProgressMixin(CallbackSupportMixin):
         def begin() -> Any:
             return root.subcontext(_STEP).call_on_fit_task_begin(estimator=self, X=X, y=y)
 
+        step: Any = begin() if getattr(self, "_skl_callbacks", None) else None
+
         def step_done() -> bool:
             nonlocal step
             stop: bool = step.call_on_fit_task_end(estimator=self, X=X, y=y)
@@ -30,7 +32,6 @@ class ProgressMixin(CallbackSupportMixin):
                 step = begin()
             return stop
 
-        step: Any = begin() if getattr(self, "_skl_callbacks", None) else None
         yield step_done if step else None
         root.call_on_fit_task_end(estimator=self, X=X, y=y)
 

@@ -23,7 +23,7 @@ class Signals:
 
     @property
     def lengths(self) -> NDArray[np.intp]:
-        return np.diff(self.ends.astype(np.intp), prepend=0)
+        return np.ediff1d(self.ends, to_begin=self.ends[0]).astype(np.intp)
 
     def channel(self, channel: int) -> "Signals":
         """One channel of signals that are shaped (rows, channels) or (rows,)."""

@@ -20,7 +20,6 @@ pub struct Settings {
     objective: String,
     search: String,
     population_size: usize,
-    n_generations: usize,
     crossover_rate: f64,
     mutation_rate: f64,
     elitism: bool,
@@ -29,7 +28,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    fn tuner(&self, seed: u64) -> Result<Tuner> {
+    fn tuner(&self, (generations, seed): (usize, u64)) -> Result<Tuner> {
         let unknown = |name, value: &str, options| {
             Err(Error::Parameter(format!("{name} must be one of {options}; got {value:?}")))
         };
@@ -46,8 +45,8 @@ impl Settings {
             "exhaustive" => Method::Exhaustive,
             other => return unknown("search", other, "ga, ecga, islands, random, exhaustive"),
         };
-        let Self { crossover_rate, mutation_rate, elitism, .. } = *self;
-        let (population, generations) = (self.population_size, self.n_generations);
+        let Self { population_size: population, crossover_rate, mutation_rate, elitism, .. } =
+            *self;
         Ok(Tuner {
             components: self.n_components,
             objective,
@@ -118,10 +117,10 @@ pub fn tune_entropy(
     signals: Signals,
     class_of_row: Vec<usize>,
     grid: GridSettings,
-    seed: u64,
+    generations_and_seed: (usize, u64),
     on_step: Option<Py<PyAny>>,
 ) -> PyResult<TunedRecord> {
-    let (tuner, slices) = (settings.tuner(seed)?, signals.slices()?);
+    let (tuner, slices) = (settings.tuner(generations_and_seed)?, signals.slices()?);
     let (allow_gaps, grid) = (grid.allow_gaps, grid.into_grid()?);
     let channels = slices.len() / class_of_row.len().max(1);
     let tuned = threads::run(py, settings.n_jobs, Duration::MAX, on_step.as_ref(), |workers| {

@@ -68,7 +68,8 @@ fn learn_groups(codes: &[Code]) -> Vec<Code> {
     let bits = (0..Code::BITS).map(|bit| 1 << bit);
     let mut groups: Vec<Code> = bits.filter(|bit| varying & bit != 0).collect();
     let mut known = std::collections::HashMap::new();
-    let mut length = |group| *known.entry(group).or_insert_with(|| description_length(codes, group));
+    let mut length =
+        |group| *known.entry(group).or_insert_with(|| description_length(codes, group));
     loop {
         let mut best = (0.0, None);
         for (second, &b) in groups.iter().enumerate() {

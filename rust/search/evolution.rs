@@ -153,7 +153,8 @@ impl Evolution {
                 None => ga::breed(parents, self.crossover_rate, random),
             };
             if self.mutation_rate > 0.0 {
-                let is_new = |it| !landscape.is_known(it) && proposed.insert(landscape.canonical(it));
+                let is_new =
+                    |it| !landscape.is_known(it) && proposed.insert(landscape.canonical(it));
                 self.vary(space, &mut genome, blind, is_new, random);
             }
             genome
@@ -239,8 +240,9 @@ mod tests {
 
     #[test]
     fn guided_methods_find_a_peak_that_chance_misses() {
-        let hits =
-            |method| (0..10).filter(|&seed| climb(method, 0.1, seed).visited.contains(&PEAK)).count();
+        let hits = |method| {
+            (0..10).filter(|&seed| climb(method, 0.1, seed).visited.contains(&PEAK)).count()
+        };
         for method in [Method::Ga, Method::Ecga, Method::Islands(4)] {
             assert!(hits(method) >= 9, "{method:?}");
         }
@@ -251,7 +253,10 @@ mod tests {
     fn no_evaluation_is_spent_twice() {
         for (method, count) in [(Method::Ga, 1000), (Method::Exhaustive, 60_000)] {
             let visited = climb(method, 0.1, 0).visited;
-            assert_eq!((visited.len(), visited.iter().collect::<HashSet<_>>().len()), (count, count));
+            assert_eq!(
+                (visited.len(), visited.iter().collect::<HashSet<_>>().len()),
+                (count, count)
+            );
         }
     }
 
@@ -259,7 +264,8 @@ mod tests {
     fn without_mutation_every_gene_comes_from_the_first_generation() {
         let visited = climb(Method::Ga, 0.0, 0).visited;
         let (founders, heirs) = visited.split_at(40);
-        let inherited = |heir: &Genome<3>, gene: usize| founders.iter().any(|it| it[gene] == heir[gene]);
+        let inherited =
+            |heir: &Genome<3>, gene: usize| founders.iter().any(|it| it[gene] == heir[gene]);
         assert!(heirs.iter().all(|heir| (0..3).all(|gene| inherited(heir, gene))));
         assert!(heirs.iter().any(|heir| !founders.contains(heir)));
     }

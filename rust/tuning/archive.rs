@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::column::{Classes, Column};
 use crate::entropy::{Grid, Measure, Signal};
-use crate::error::Result;
+use crate::error::{Result, require};
 use crate::search::{Genome, Space};
 use crate::threads::Workers;
 
@@ -38,6 +38,9 @@ pub struct Archive<'a> {
     keep_residuals: bool,
     /// `None` marks a triple that is undefined on some signal.
     columns: BTreeMap<Triple, Option<Column>>,
+    /// For each (channel, scale, m), the largest r found to be undefined. A smaller r matches
+    /// even less, so it need not be measured.
+    undefined_up_to: BTreeMap<[u32; 3], f64>,
 }
 
 impl<'a> Archive<'a> {
@@ -49,7 +52,7 @@ impl<'a> Archive<'a> {
     ) -> Result<Self> {
         let Cohort { signals, channels, class_of_row } = cohort;
         let classes = Classes::new(class_of_row)?;
-        crate::error::require!(
+        require!(
             channels > 0 && Some(signals.len()) == classes.rows().checked_mul(channels),
             "{} signals do not make {} rows of {channels} channels",
             signals.len(),
@@ -59,8 +62,8 @@ impl<'a> Archive<'a> {
         let (m, scale) = (smallest(grid.dimensions()), smallest(grid.scales()));
         grid.convention().require_length(signals, m, scale)?;
         let shortest = signals.iter().map(|signal| signal.samples().len()).min().unwrap_or(0);
-        let columns = BTreeMap::new();
-        Ok(Self { grid, classes, signals, channels, shortest, measure, keep_residuals, columns })
+        let (columns, undefined_up_to) = Default::default();
+        Ok(Self { grid, classes, signals, channels, shortest, measure, keep_residuals, columns, undefined_up_to })
     }
 
     pub fn space(&self) -> Space<4> {
@@ -69,8 +72,13 @@ impl<'a> Archive<'a> {
         Space([self.channels, axes[0], axes[1], axes[2]].map(|values| values as u32))
     }
 
-    pub fn contains(&self, triple: &Triple) -> bool {
-        self.columns.contains_key(triple)
+    /// Whether the triple is measured, or sure to be undefined.
+    pub fn knows(&self, triple: &Triple) -> bool {
+        let needed = self.grid.convention().samples_needed(self.dimension(triple), self.scale(triple));
+        let undefined = self.undefined_up_to.get(&without_tolerance(triple));
+        needed > self.shortest
+            || undefined.is_some_and(|&r| self.tolerance(triple) <= r)
+            || self.columns.contains_key(triple)
     }
 
     pub fn column(&self, triple: &Triple) -> Option<&Column> {
@@ -88,15 +96,11 @@ impl<'a> Archive<'a> {
     pub fn add(&mut self, triples: impl Iterator<Item = Triple>, workers: &Workers) -> Result<()> {
         let mut new = Vec::new();
         for triple in triples {
-            if !self.contains(&triple) {
+            if !self.knows(&triple) {
                 self.columns.insert(triple, None);
                 new.push(triple);
             }
         }
-        new.retain(|triple| {
-            let (m, scale) = (self.dimension(triple), self.scale(triple));
-            self.grid.convention().samples_needed(m, scale) <= self.shortest
-        });
         new.sort_unstable();
         let rows = self.classes.rows();
         for triples in new.chunks((VALUES_AT_ONCE / rows).max(1)) {
@@ -109,7 +113,12 @@ impl<'a> Archive<'a> {
                 for (index, (_, values)) in alive.iter_mut().enumerate() {
                     values.extend(by_row.iter().map(|row| row[index]));
                 }
-                alive.retain(|(_, values)| values.iter().all(|value: &f64| value.is_finite()));
+                let undefined = |(_, values): &mut (_, Vec<f64>)| values.iter().any(|it| !it.is_finite());
+                for (triple, _) in alive.extract_if(.., undefined) {
+                    let r = self.tolerance(&triple);
+                    let bound = self.undefined_up_to.entry(without_tolerance(&triple)).or_insert(r);
+                    *bound = bound.max(r);
+                }
             }
             for (triple, values) in alive {
                 let column = Column::new(&values, &self.classes, self.keep_residuals);
@@ -123,6 +132,10 @@ impl<'a> Archive<'a> {
         self.grid.dimensions()[triple[DIMENSION] as usize]
     }
 
+    fn tolerance(&self, triple: &Triple) -> f64 {
+        self.grid.tolerances()[triple[TOLERANCE] as usize]
+    }
+
     fn scale(&self, triple: &Triple) -> usize {
         self.grid.scales()[triple[SCALE] as usize]
     }
@@ -134,12 +147,15 @@ impl<'a> Archive<'a> {
             let signal = &self.signals[row * self.channels + series[0][CHANNEL] as usize];
             let mut counter = convention.counter(signal, self.scale(&series[0]), workers)?;
             for pass in series.chunk_by(|a, b| a[TOLERANCE] == b[TOLERANCE]) {
-                let r = self.grid.tolerances()[pass[0][TOLERANCE] as usize];
                 let dimensions: Vec<_> = pass.iter().map(|triple| self.dimension(triple)).collect();
-                let tolerance = convention.tolerance(signal, r);
+                let tolerance = convention.tolerance(signal, self.tolerance(&pass[0]));
                 values.extend((self.measure)(&mut counter, tolerance, &dimensions, workers)?);
             }
         }
         Ok(values)
     }
+}
+
+fn without_tolerance(triple: &Triple) -> [u32; 3] {
+    [triple[CHANNEL], triple[SCALE], triple[DIMENSION]]
 }

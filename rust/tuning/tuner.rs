@@ -103,7 +103,9 @@ impl Tuner {
 
         let described = self.describe(&archive, &chosen);
         let fitness = match (self.objective, archive.column(&chosen[0])) {
-            (Objective::Joint, Some(first)) => self.panel(&archive, &chosen[1..]).fitness_with(first),
+            (Objective::Joint, Some(first)) => {
+                self.panel(&archive, &chosen[1..]).fitness_with(first)
+            }
             _ => described.iter().map(|choice| choice.fitness).sum(),
         };
         let best_per_scale = self.describe(&archive, &best_per_scale);
@@ -236,7 +238,7 @@ impl Landscape<4> for Round<'_, '_> {
     }
 
     fn is_known(&self, genome: Triple) -> bool {
-        self.archive.contains(&genome)
+        self.siblings(genome).all(|triple| self.archive.knows(&triple))
     }
 
     fn generation_done(&mut self, summary: Summary) -> Result<ControlFlow<()>> {

@@ -37,7 +37,7 @@ def fit_and_print(
     files: Sequence[Path] = (),
 ) -> None:
     # Markup is off because class names come from the user.
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     classes, counts = np.unique(y, return_counts=True)
     require_two_classes(classes)
     units = independent_units(X, groups)
@@ -61,6 +61,7 @@ def fit_and_print(
                 probabilities[test] = models[-1].predict_proba(rows(test))
         with _naming_files(np.arange(len(y)), files):
             final = pipeline.fit(X, y)[0]
+        progress.update(task, completed=N_FOLDS + 1)
 
     scores = score_predictions(y, probabilities, classes)
     chance = score_predictions(y, np.tile(counts / len(y), (len(y), 1)), classes)
@@ -80,7 +81,7 @@ def fit_and_print(
     console.print("\nTriples (m, r, scale) chosen in each fold:")
     for number, model in enumerate(models, 1):
         triples = (f"({m:.0f}, {r:g}, {scale:.0f})" for m, r, scale in model[0].parameters_)
-        console.print(f" {number}: {' '.join(triples)}", soft_wrap=True)
+        console.print(f" {number}: {' '.join(triples)}")
     console.print("\nA batch or run order that follows the classes would score well here too.")
 
 

@@ -88,7 +88,7 @@ class EntropyTransformer(TransformerMixin, BaseEstimator, ABC):
     def _fit(self, X: SignalsLike, y: ArrayLike | None) -> Floats:
         check_option("measure", self.measure, *_PREFIXES)
         check_option("undefined", self.undefined, "replace", "nan", "raise")
-        vars(self).pop("fill_values_", None)
+        self.__dict__.pop("fill_values_", None)
         signals = self._as_signals(X, reset=True)
         self._choose_columns(signals, X, y)
         values = self._measure(signals)
@@ -106,8 +106,8 @@ class EntropyTransformer(TransformerMixin, BaseEstimator, ABC):
         if is_ragged(X):
             signals = as_signals(X)
             if reset:
-                vars(self).pop("n_features_in_", None)
-                vars(self).pop("feature_names_in_", None)
+                self.__dict__.pop("n_features_in_", None)
+                self.__dict__.pop("feature_names_in_", None)
         else:
             # The core checks the values, because it can say where a bad one is.
             array = check_array(X, allow_nd=True, ensure_all_finite=False, estimator=self)

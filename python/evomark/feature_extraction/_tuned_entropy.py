@@ -22,6 +22,9 @@ from evomark.entropy._grid import Measure, NanPolicy, make_grid
 from evomark.feature_extraction import _ranges
 from evomark.feature_extraction._base import EntropyTransformer, Undefined
 
+_ALL_GENERATIONS = 30
+_FEWEST_GENERATIONS = 4
+
 
 class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
     """The few (m, r, scale) triples whose entropies best separate the classes.
@@ -38,7 +41,7 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
         "joint" chooses triples that separate the classes together, by a regularised Fisher
         criterion, with one search for each. "paper" is the squared difference of class means; it
         runs one search and keeps the best triple of each of the best scales.
-    search : {"ga", "ecga", "islands", "random", "exhaustive"}, default="ga"
+    search : {"ga", "ecga", "islands", "random", "exhaustive"}, default="islands"
     m_range, r_range, scale_range : (lowest, highest) or None, default=None
         None follows the data: m from 1 to 8; r from a thirtieth of the mean step between samples
         to 3.2 SD; ten scales a decade, up to the one that leaves 50 points. A given
@@ -46,8 +49,9 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
     n_tolerances : int or None, default=None
         How many log-spaced values of r to consider. None means ten a decade.
     population_size : int, default=16
-    n_generations : int, default=6
-        For each search, the random first generation included.
+    n_generations : int or None, default=None
+        For each search, the random first generation included. None shares 30 among the searches,
+        with at least 4 for each.
     crossover_rate : float, default=0.9
         The share of children made by crossover; the rest are copies.
     mutation_rate : float, default=0.1
@@ -100,13 +104,13 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
         *,
         measure: Measure = "sample",
         objective: Literal["joint", "paper"] = "joint",
-        search: Literal["ga", "ecga", "islands", "random", "exhaustive"] = "ga",
+        search: Literal["ga", "ecga", "islands", "random", "exhaustive"] = "islands",
         m_range: tuple[int, int] | None = None,
         r_range: tuple[float, float] | None = None,
         scale_range: tuple[int, int] | None = None,
         n_tolerances: int | None = None,
         population_size: int = 16,
-        n_generations: int = 6,
+        n_generations: int | None = None,
         crossover_rate: float = 0.9,
         mutation_rate: float = 0.1,
         elitism: bool = True,
@@ -180,9 +184,14 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
             self.nan_policy,
         )
         n_searches = self.n_components if self.objective == "joint" else 1
+        generations = max(_FEWEST_GENERATIONS, -(-_ALL_GENERATIONS // n_searches))
+        if self.n_generations is not None:
+            generations = check_count("n_generations", self.n_generations)
         seed = draw_seed(self.random_state)
-        with self._reporting(n_searches * self.n_generations, X, y) as on_step:
-            tuned = _core.tune_entropy(self, signals, class_of_row.tolist(), grid, seed, on_step)
+        with self._reporting(n_searches * generations, X, y) as on_step:
+            tuned = _core.tune_entropy(
+                self, signals, class_of_row.tolist(), grid, (generations, seed), on_step
+            )
             chosen = _as_curves(tuned["chosen"])
             self.parameters_ = np.column_stack([chosen["m"], chosen["r"], chosen["scale"]])
             self.channels_ = chosen["channel"]
@@ -193,7 +202,7 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
             self.history_ = _as_columns(tuned["history"])
 
     def _check_search_settings(self) -> None:
-        for name in ("n_components", "population_size", "n_generations", "n_islands"):
+        for name in ("n_components", "population_size", "n_islands"):
             check_count(name, getattr(self, name))
         for name in ("crossover_rate", "mutation_rate"):
             check_real(name, getattr(self, name))

@@ -49,6 +49,9 @@ def read_signal_folder(path: str | PathLike[str]) -> SignalFolder:
         positions, values = read_signal(file)
         has_positions.append(positions is not None)
         signals.append(np.ascontiguousarray(values))
+    if len(set(has_positions)) > 1:
+        one, two = (files[has_positions.index(it)] for it in (False, True))
+        raise ValueError(f"{one} has one column of numbers but {two} has two; is one missing?")
     lengths = [len(values) for values in signals]
     usual = Counter(lengths).most_common(1)[0][0]
     odd = [index for index, length in enumerate(lengths) if length != usual]

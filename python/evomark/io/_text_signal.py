@@ -72,7 +72,9 @@ def _parse(text: str) -> tuple[Floats | None, Floats]:
 
 
 def _is_data(line: str) -> bool:
-    return bool(_STARTS_WITH_NUMBER.match(line)) and not _WORD.search(_MISSING.sub("", line))
+    """A title may open with a number, but its first cell then goes on with words."""
+    first_cell = re.split("[,;|\t]", line.lstrip(_FILLER))[0]
+    return bool(_STARTS_WITH_NUMBER.match(line)) and not _WORD.search(_MISSING.sub("", first_cell))
 
 
 def _separator(rows: list[str], header: str) -> str | None:
@@ -108,6 +110,9 @@ def _parse_cells(rows: list[str], numbers: list[int], separator: str | None) -> 
     """The slow way, which copes with decimal commas and empty columns and can name a line."""
     cells = _cells(rows, separator)
     used = sorted({column for row in cells for column, cell in enumerate(row) if cell})
+    # Beside two columns of numbers, one that holds only text is a note.
+    numeric = [it for it in used if any(_is_data("".join(row[it : it + 1])) for row in cells)]
+    used = numeric if len(numeric) > 1 else used
     first_used = [column for column in used if "".join(cells[0][column : column + 1])]
     table = np.empty((len(rows), len(used)))
     for slot, column in enumerate(used):
@@ -148,6 +153,8 @@ def _split_columns(
     if table.shape[1] == 3 and np.all(np.diff(table[:, 0]) == 1):
         table = table[:, 1:]
     if table.shape[1] == 1:
+        if names and _AXIS_NAME.match(names[0]) and len(table) > 2 and _is_ordered(table[:, 0]):
+            raise ValueError(f"it holds the column {names[0]!r}, but no intensities beside it")
         return None, table[:, 0]
     if table.shape[1] > 2:
         raise ValueError(

@@ -1,0 +1,59 @@
+"""The real data sets under EVOMARK_DATA, for tests and benchmarks."""
+
+import os
+import tarfile
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from evomark.io import read_signal_folder
+
+needs_data = pytest.mark.skipif(
+    not os.environ.get("EVOMARK_DATA"), reason="EVOMARK_DATA is not set, so real data is skipped"
+)
+
+
+def locate(name):
+    """A file or folder; an archive is first unpacked into a cache outside the checkout."""
+    root = Path(os.environ["EVOMARK_DATA"])
+    if (root / name).exists():
+        return root / name
+    store = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "evomark-data"
+    if not (store / name).exists():
+        store.mkdir(parents=True, exist_ok=True)
+        (archive,) = root.glob(f"{name}.tar.*")
+        with tempfile.TemporaryDirectory(dir=store) as staging, tarfile.open(archive) as packed:
+            packed.extractall(staging, filter="data")
+            Path(staging, name).rename(store / name)
+    return store / name
+
+
+@cache
+def signals(name):
+    folder = read_signal_folder(locate(name))
+    return folder.X, folder.y
+
+
+def ovarian():
+    return signals("ovarian-8-7-02")
+
+
+def bonn():
+    """Healthy (sets A and B), between seizures (C and D), and seizure (E)."""
+    X, sets = signals("bonn-eeg")
+    states = {"A": "healthy", "B": "healthy", "C": "between", "D": "between", "E": "seizure"}
+    return X, np.array([states[name[0]] for name in sets])
+
+
+def rr_series():
+    """Whole series, less the first value and intervals outside 0.3 to 2 s."""
+    X, y = signals("rr-nsr-chf")
+    return [x[1:][(x[1:] > 0.3) & (x[1:] < 2)] for x in X], y
+
+
+def rr(n_beats=20_000):
+    X, y = rr_series()
+    return np.array([x[:n_beats] for x in X]), y

@@ -1,0 +1,33 @@
+"""scikit-learn's own checks, on every public estimator with its default parameters."""
+
+import importlib
+import inspect
+import pkgutil
+
+import pytest
+from sklearn.base import BaseEstimator
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import evomark
+from evomark.feature_extraction._base import EntropyTransformer
+
+
+def public_estimators():
+    for package in pkgutil.iter_modules(evomark.__path__, "evomark."):
+        if package.ispkg:
+            module = importlib.import_module(package.name)
+            for _, member in inspect.getmembers(module, inspect.isclass):
+                if issubclass(member, BaseEstimator):
+                    yield member()
+
+
+@pytest.mark.filterwarnings("ignore")
+@parametrize_with_checks(list(public_estimators()))
+def test_estimator(estimator, check):
+    try:
+        check(estimator)
+    except (ValueError, AssertionError) as error:
+        too_short = "too short" in f"{error} {error.__cause__}"
+        if too_short and isinstance(estimator, EntropyTransformer):
+            pytest.xfail("a few points are too short; see test_signal_contract.py")
+        raise

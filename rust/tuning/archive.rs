@@ -63,7 +63,17 @@ impl<'a> Archive<'a> {
         grid.convention().require_length(signals, m, scale)?;
         let shortest = signals.iter().map(|signal| signal.samples().len()).min().unwrap_or(0);
         let (columns, undefined_up_to) = Default::default();
-        Ok(Self { grid, classes, signals, channels, shortest, measure, keep_residuals, columns, undefined_up_to })
+        Ok(Self {
+            grid,
+            classes,
+            signals,
+            channels,
+            shortest,
+            measure,
+            keep_residuals,
+            columns,
+            undefined_up_to,
+        })
     }
 
     pub fn space(&self) -> Space<4> {
@@ -74,7 +84,8 @@ impl<'a> Archive<'a> {
 
     /// Whether the triple is measured, or sure to be undefined.
     pub fn knows(&self, triple: &Triple) -> bool {
-        let needed = self.grid.convention().samples_needed(self.dimension(triple), self.scale(triple));
+        let needed =
+            self.grid.convention().samples_needed(self.dimension(triple), self.scale(triple));
         let undefined = self.undefined_up_to.get(&without_tolerance(triple));
         needed > self.shortest
             || undefined.is_some_and(|&r| self.tolerance(triple) <= r)
@@ -113,7 +124,8 @@ impl<'a> Archive<'a> {
                 for (index, (_, values)) in alive.iter_mut().enumerate() {
                     values.extend(by_row.iter().map(|row| row[index]));
                 }
-                let undefined = |(_, values): &mut (_, Vec<f64>)| values.iter().any(|it| !it.is_finite());
+                let undefined =
+                    |(_, values): &mut (_, Vec<f64>)| values.iter().any(|it| !it.is_finite());
                 for (triple, _) in alive.extract_if(.., undefined) {
                     let r = self.tolerance(&triple);
                     let bound = self.undefined_up_to.entry(without_tolerance(&triple)).or_insert(r);

@@ -72,6 +72,11 @@ def as_signals(x: SignalsLike, axis: int = -1) -> Signals:
     *shape, length = array.shape
     if 0 in shape:
         raise ValueError(f"the input is empty: an array of shape {np.shape(x)} holds no signal")  # type: ignore[arg-type]
+    if length == 1 and shape:
+        raise ValueError(
+            f"signals of 1 sample are too short: along axis={axis}, the array has n_features = 1. "
+            "If each column is a signal, transpose it"
+        )
     ends = np.arange(1, prod(shape) + 1, dtype=np.uintp) * length
     samples = array.ravel()
     return Signals(samples if samples.flags.aligned else samples.copy(), ends, tuple(shape), noun)

@@ -99,6 +99,7 @@ def test_masked_samples_are_gaps(measure, rng):
         ([X, []], {}, "row 1 is empty"),
         ([X, X[:3]], {}, "row 1 is too short: it has 3 samples"),
         (X, {"delay": 4}, "too short"),
+        (X[:, None], {}, "transpose"),
         (3.0, {}, "single value"),
         (X + 1j, {}, "real numbers"),
         (list("abcdefgh"), {}, "real numbers"),

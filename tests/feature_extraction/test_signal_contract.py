@@ -50,6 +50,13 @@ def test_rows_may_differ_in_length(transformer, rng, channels):
     assert_array_equal(transformer.transform(rows[4][None]), values[4:5])
 
 
+def test_a_list_of_equal_rows_fixes_no_length_and_keeps_its_masks(transformer):
+    transformer.fit(list(X), Y)
+    assert_array_equal(transformer.transform([X[0, :390]]), transformer.transform(X[:1, :390]))
+    with pytest.raises(ValueError, match="NaN"):
+        transformer.transform(list(np.ma.masked_greater(X, 20)))
+
+
 def test_gaps_are_refused_or_skipped(transformer):
     gappy = X.copy()
     gappy[5, 9] = np.nan

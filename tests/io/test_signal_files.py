@@ -35,6 +35,8 @@ def write(path, text, encoding="utf-8"):
         '"M/Z","I"\n"-1e-005","4,25"\n"1,5","-3,05"\n"2,75","100"',
         ",M/Z,Intensity\n0,-1e-005,4.25\n1,1.5,-3.05\n2,2.75,100\n",
         CLEAN.replace("\n", ",checked\n"),
+        CLEAN.replace("-3.05", "-3.05 # low\n #Check"),
+        ",0,1\n0,-1e-005,4.25\n1,1.5,-3.05\n2,2.75,100\n",
         "2.75,100\n1.5,-3.05\n-1e-005,4.25\n",
         "Intensity,m/z\n4.25,-1e-005\n-3.05,1.5\n100,2.75\n",
     ],
@@ -72,6 +74,8 @@ def test_two_columns_of_integers(tmp_path):
         (CLEAN.replace("-3.05", "3,05"), "line 3 has more columns"),
         (CLEAN + "Total,101.2\n", "line 5 has 'Total'"),
         ("M/Z,Intensity\n1.5,\n2.5,\n3.5,\n", "no intensities"),
+        ("0\n810.5\n790.0\n805.25\n", "pandas' names"),
+        ('rr\n810\n""\n790\n', "line 3 has an empty cell"),
         ("NA\n1\n2\n", "line 1 has 'NA'"),
         ("1\n#DIV/0!\n2\n", "line 2 has '#DIV/0!'"),
         ("1,2,3\n5,2,1\n", "3 columns"),
@@ -95,6 +99,13 @@ def test_a_folder_gives_labels_and_subjects(tmp_path):
     assert folder.groups.tolist() == ["p1", "p1", "p2"]
     write(tmp_path / "well/p3.xlsx", "")
     with pytest.warns(UserWarning, match=r"not read.*p3\.xlsx"):
+        read_signal_folder(tmp_path)
+
+
+def test_spectra_on_different_grids_are_pointed_out(tmp_path):
+    write(tmp_path / "a/1.csv", CLEAN)
+    write(tmp_path / "b/2.csv", CLEAN.replace("2.75", "27.5"))
+    with pytest.warns(UserWarning, match=r"27\.5 in .*2\.csv"):
         read_signal_folder(tmp_path)
 
 

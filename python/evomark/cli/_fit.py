@@ -15,9 +15,11 @@ from rich.table import Table
 from sklearn.base import clone
 
 from evomark._progress import OnProgress
+from evomark._signals import as_signals
 from evomark._validation import require_two_classes
 from evomark.evaluation._folds import Indices, independent_units, make_folds
 from evomark.evaluation._scores import score_predictions
+from evomark.feature_extraction._ranges import largest_scale
 from evomark.pipelines import make_entropy_pipeline
 
 N_FOLDS = 5
@@ -49,6 +51,9 @@ def fit_and_print(
         return X[indices] if isinstance(X, np.ndarray) else [X[index] for index in indices]
 
     pipeline = make_entropy_pipeline(random_state=seed)
+    if not isinstance(X, np.ndarray):
+        # A fold's own range might not suit a shorter signal that it holds out.
+        pipeline[0].set_params(scale_range=(1, largest_scale(as_signals(X))))
     probabilities = np.empty((len(y), len(classes)))
     models, terminal = [], Console(stderr=True)
     with Progress(console=terminal, transient=terminal.is_terminal) as progress:

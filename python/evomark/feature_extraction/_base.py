@@ -103,7 +103,11 @@ class EntropyTransformer(TransformerMixin, BaseEstimator, ABC):
         return values
 
     def _as_signals(self, X: SignalsLike, *, reset: bool) -> Signals:
-        if is_ragged(X):
+        # A list of arrays may differ in length from one fold to the next, even if this one does not.
+        listed = isinstance(X, list | tuple) and all(
+            np.ndim(it) and hasattr(it, "dtype") for it in X
+        )
+        if listed or is_ragged(X):
             signals = as_signals(X)
             if reset:
                 self.__dict__.pop("n_features_in_", None)

@@ -13,6 +13,7 @@ _Number = TypeVar("_Number", int, float)
 
 _FEWEST_POINTS = 50
 _LARGEST_M = 8
+_MOST_SCALES = 100
 _STEPS_PER_DECADE = 10
 # Below this share of a typical step between samples, hardly anything matches even at coarse
 # scales; above this many SDs, nearly everything does.
@@ -31,11 +32,14 @@ def dimensions(m_range: Any) -> range:
 
 
 def scales(scale_range: Any, signals: Signals) -> list[int] | range:
+    low, high = 1, largest_scale(signals)
     if scale_range is not None:
         low, high = _bounds("scale_range", scale_range, check_count)
-        return range(low, max(low, min(high, int(signals.lengths.min()))) + 1)
+        high = max(low, min(high, int(signals.lengths.min())))
+        if high - low < _MOST_SCALES:
+            return range(low, high + 1)
     # Neighbouring coarse scales say much the same, so they are thinned.
-    return sorted({round(scale) for scale in _decade_steps(1, largest_scale(signals))})
+    return sorted({low, *(round(scale) for scale in _decade_steps(low, high))})
 
 
 def tolerances(r_range: Any, count: int | None, spreads: Floats, *, relative: bool) -> list[float]:

@@ -45,7 +45,7 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
     m_range, r_range, scale_range : (lowest, highest) or None, default=None
         None follows the data: m from 1 to 8; r from a thirtieth of the mean step between samples
         to 3.2 SD; ten scales a decade, up to the one that leaves 50 points. A given
-        `scale_range` includes every integer.
+        `scale_range` includes every integer, unless it spans more than 100.
     n_tolerances : int or None, default=None
         How many log-spaced values of r to consider. None means ten a decade.
     population_size : int, default=16

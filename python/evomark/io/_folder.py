@@ -44,10 +44,11 @@ def read_signal_folder(path: str | PathLike[str]) -> SignalFolder:
     """
     root = Path(path)
     files = _find_files(root)
-    has_positions, signals = [], []
+    has_positions, spans, signals = [], [], []
     for file in files:
         positions, values = read_signal(file)
         has_positions.append(positions is not None)
+        spans.append(0.0 if positions is None else float(np.ptp(positions)))
         signals.append(np.ascontiguousarray(values))
     if len(set(has_positions)) > 1:
         one, two = (files[has_positions.index(it)] for it in (False, True))
@@ -59,6 +60,13 @@ def read_signal_folder(path: str | PathLike[str]) -> SignalFolder:
         raise ValueError(
             f"spectra differ in length: {files[odd[0]]} has {lengths[odd[0]]} points but "
             f"{files[lengths.index(usual)]} has {usual}; put them on one m/z grid first"
+        )
+    narrowest, widest = int(np.argmin(spans)), int(np.argmax(spans))
+    if spans[widest] > 1.05 * spans[narrowest]:
+        warnings.warn(
+            f"the first column spans {spans[narrowest]:g} in {files[narrowest]} but "
+            f"{spans[widest]:g} in {files[widest]}; different sampling alone changes entropy",
+            stacklevel=2,
         )
     places = [file.relative_to(root).with_suffix("").parts for file in files]
     return SignalFolder(

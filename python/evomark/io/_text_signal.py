@@ -19,6 +19,10 @@ _MISSING = re.compile(r"inf(inity)?\b|nan\b|n/?a\b|null\b", re.IGNORECASE)
 _AXIS_NAME = re.compile(r"m\W?z|mass|time", re.IGNORECASE)
 _TWO_INTEGERS = re.compile(r"\s*[-+]?\d+(,\d+([eE][-+]?\d+)?)?\s*")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+# Spreadsheet errors such as #N/A and #DIV/0! are bad cells, not comments.
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|##).*")
+_UNNAMED = re.compile(r"0([,;\t]1)?")
+_UNNAMED_WITH_INDEX = re.compile(r"[,;\t]0([,;\t]1)?")
 _FILLER = ' \t\xa0,;|"'
 
 
@@ -49,7 +53,8 @@ def read_signal(path: str | PathLike[str]) -> tuple[Floats | None, Floats]:
 def _parse(text: str) -> tuple[Floats | None, Floats]:
     if "\0" in text:
         raise ValueError("it is binary or UTF-16; save it as UTF-8 text or CSV")
-    lines = text.replace("\u2212", "-").split("\n")
+    text = text.replace("\u2212", "-")
+    lines = (_COMMENT.sub("", text) if "#" in text else text).split("\n")
     start = next((index for index, line in enumerate(lines) if _is_data(line)), None)
     if start is None:
         raise ValueError("it holds no rows of numbers")
@@ -57,8 +62,11 @@ def _parse(text: str) -> tuple[Floats | None, Floats]:
     numbers = [
         number
         for number, line in enumerate(lines[start:], start + 1)
-        if line.strip(_FILLER) and (line[0] != "#" or line[1:2].isupper())
+        # This is how pandas writes a missing value in a single column.
+        if line.strip(_FILLER) or line == '""'
     ]
+    if not header and _UNNAMED_WITH_INDEX.fullmatch(lines[start]) and len(numbers) > 1:
+        del numbers[0]
     rows = [lines[number - 1] for number in numbers]
     separator = _separator(rows, header)
     try:
@@ -68,6 +76,13 @@ def _parse(text: str) -> tuple[Floats | None, Floats]:
         clean = False
     if not clean:
         table = _parse_cells(rows, numbers, separator)
+    if not header and len(rows) > 2 and _UNNAMED.fullmatch(rows[0]):
+        values = table[1:, -1]
+        if all("." in row for row in rows[1:]) or not values.min() <= table[0, -1] <= values.max():
+            raise ValueError(
+                f"line {numbers[0]}, {rows[0]!r}, could be data or pandas' names for unnamed "
+                "columns; put a header in words in its place, or above it if it is data"
+            )
     return _split_columns(table, numbers, _cells([header], separator)[0])
 
 

@@ -6,6 +6,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 
+def timed(call: Callable[[], object]) -> float:
+    return best_time(call, 0)
+
+
+def memory_added(call: Callable[[], object]) -> int:
+    """How many bytes the process's peak rises above its present size during `call`. Linux only."""
+
+    def kilobytes(field: str) -> int:
+        return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0])
+
+    Path("/proc/self/clear_refs").write_text("5")
+    before = kilobytes("VmRSS")
+    call()
+    return 1024 * (kilobytes("VmHWM") - before)
+
+
 def best_time(call: Callable[[], object], seconds: float = 0.5) -> float:
     """The fastest of as many calls as fit in `seconds`, and at least one."""
     best, deadline = float("inf"), time.perf_counter() + seconds

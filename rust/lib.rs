@@ -4,8 +4,11 @@
 mod bindings;
 pub mod entropy;
 pub mod error;
+pub mod matrix;
 pub mod random;
 pub mod search;
+mod sort;
 pub mod threads;
+pub mod tree;
 pub mod tuning;
 pub mod vectors;

@@ -117,6 +117,20 @@ impl Workers<'_> {
         (0..count).into_par_iter().with_max_len(grain).map(checked).collect()
     }
 
+    /// Fills `output` in pieces of `piece` items. `task` gets a piece and the index of its start.
+    pub fn fill<T: Send>(
+        &self,
+        output: &mut [T],
+        piece: usize,
+        task: impl Fn(usize, &mut [T]) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let checked = |(index, items)| self.check().and_then(|()| task(index * piece, items));
+        if self.threads == 1 {
+            return output.chunks_mut(piece).enumerate().try_for_each(checked);
+        }
+        output.par_chunks_mut(piece).enumerate().try_for_each(checked)
+    }
+
     /// Feeds `0..count` to one state per thread. Which state sees which index is arbitrary, so
     /// the states must be merged exactly: integers, not floats.
     pub fn fold<State: Send>(

@@ -7,7 +7,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.model_selection import train_test_split
 
 from evomark.io import read_signal_folder
 
@@ -57,3 +59,35 @@ def rr_series():
 def rr(n_beats=20_000):
     X, y = rr_series()
     return np.array([x[:n_beats] for x in X]), y
+
+
+UCI = ("bank", "bean", "bidding", "fault", "magic", "occupancy", "raisin", "segment", "skin")
+
+
+@cache
+def uci(name):
+    """X_train, X_test, y_train, y_test, split as for the best known trees."""
+    table = pd.read_csv(locate(f"uci/{name}.csv.gz"))
+    X, y = table.iloc[:, :-1].to_numpy(float), np.unique(table.iloc[:, -1], return_inverse=True)[1]
+    return train_test_split(np.ascontiguousarray(X), y, test_size=1 / 3, stratify=y, random_state=0)
+
+
+@cache
+def best_known(name, depth):
+    """The fewest training errors known, and whether that is proven."""
+    known = pd.read_csv(locate("uci/best_known.csv")).set_index(["dataset", "depth"])
+    return int(known.train_errors[name, depth]), bool(known.proven[name, depth])
+
+
+@cache
+def colon():
+    table = pd.read_csv(locate("microarray/alon_colon.csv.gz"))
+    return table.iloc[:, 2:].to_numpy(float), table["label"].to_numpy(str)
+
+
+@cache
+def prostate():
+    from scipy.io import loadmat
+
+    stored = loadmat(locate("microarray/Prostate-GE.mat"))
+    return stored["X"].astype(float), stored["Y"].ravel()

@@ -95,6 +95,7 @@ print(most - idle)"""
 SEARCH = """
 from evomark.feature_extraction import GAMultiscaleEntropy
 x = rng.normal(size=(200, 30_000)); y = np.arange(200) % 2"""
+TABLE = "from evomark.tree import *; x = rng.normal(size=(100_000, 10))"
 
 
 @posix
@@ -105,8 +106,11 @@ x = rng.normal(size=(200, 30_000)); y = np.arange(200) % 2"""
         ("x = rng.normal(size=3_000_000)", "approximate_entropy(x, m=30, r=4.0)"),
         ("x = rng.normal(size=(3000, 400))", "entropy_surface(x, 2, np.linspace(1, 2, 5000), 1)"),
         (SEARCH, "GAMultiscaleEntropy().fit(x, y)"),
+        (TABLE, "ACOTreeClassifier(max_iter=10**6).fit(x, x[:, 0] > x[::-1, 1])"),
+        (TABLE, "ACOTreeClassifier.paper().fit(x, x[:, 0] > x[::-1, 1])"),
+        (TABLE, "ACOTreeClustering(max_iter=10**6).fit(x)"),
     ],
-    ids=["one thread", "long templates", "many tolerances", "search"],
+    ids=["one thread", "long templates", "many tolerances", "search", "tree", "paper", "clusters"],
 )
 def test_ctrl_c_stops_a_long_call(setup, call):
     command = [sys.executable, "-c", f"{PRELUDE}{setup}\nprint(flush=True)\n{call}"]

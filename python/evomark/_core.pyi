@@ -6,8 +6,22 @@ from numpy.typing import NDArray
 
 from evomark._signals import Floats, Signals
 from evomark.entropy._grid import Grid
+from evomark.tree._base import ColonySettings
+from evomark.tree._structure import Tree
 
-__all__ = ["entropy", "match_counts", "spreads", "tune_entropy", "vector_level"]
+__all__ = [
+    "COLONY_STEPS",
+    "apply_tree",
+    "entropy",
+    "fit_classifier_tree",
+    "fit_cluster_tree",
+    "match_counts",
+    "spreads",
+    "tune_entropy",
+    "vector_level",
+]
+
+COLONY_STEPS: int
 
 def vector_level() -> str: ...
 def entropy(measure: str, signals: Signals, grid: Grid, n_jobs: int | None) -> Floats: ...
@@ -25,3 +39,19 @@ def tune_entropy(
     generations_and_seed: tuple[int, int],
     on_step: Callable[[], bool] | None,
 ) -> dict[str, Any]: ...
+def fit_classifier_tree(
+    settings: ColonySettings,
+    data: tuple[NDArray[Any], NDArray[np.uint16], Floats],
+    max_leaves: int | None,
+    penalty: float,
+    folds: list[tuple[NDArray[np.uint32], NDArray[np.uint32]]],
+    on_step: Callable[[], bool] | None,
+) -> dict[str, Any]: ...
+def fit_cluster_tree(
+    settings: ColonySettings,
+    data: tuple[NDArray[Any], list[float], list[float]],
+    clusters: tuple[int, int],
+    index: str,
+    on_step: Callable[[], bool] | None,
+) -> dict[str, Any]: ...
+def apply_tree(tree: Tree, table: NDArray[Any], n_jobs: int | None) -> NDArray[np.intp]: ...

@@ -62,3 +62,9 @@ def draw_seed(random_state: Any) -> int:
     from sklearn.utils import check_random_state
 
     return int(check_random_state(random_state).randint(2**63, dtype=np.int64))
+
+
+def check_jobs(n_jobs: Any) -> int | None:
+    if n_jobs is not None and not (isinstance(n_jobs, int | Integral) and abs(int(n_jobs)) < 2**31):
+        raise ValueError(f"n_jobs must be None or an integer, got {n_jobs!r}")
+    return None if n_jobs is None else int(n_jobs)

@@ -1,7 +1,9 @@
 //! The `evomark._core` extension module: conversions only, no logic of its own.
 
 mod entropy;
+mod matrix;
 mod threads;
+mod tree;
 mod tuning;
 
 use pyo3::exceptions::PyValueError;
@@ -22,7 +24,12 @@ mod _core {
     #[pymodule_export]
     use super::entropy::{match_counts, named_entropy, spreads};
     #[pymodule_export]
+    use super::tree::{apply_tree, fit_classifier_tree, fit_cluster_tree};
+    #[pymodule_export]
     use super::tuning::tune_entropy;
+
+    #[pymodule_export]
+    const COLONY_STEPS: usize = crate::tree::STEPS;
 
     /// The name of the vector instruction set in use.
     #[pyfunction]

@@ -4,7 +4,9 @@ mod ecga;
 mod evolution;
 mod ga;
 mod islands;
+mod pso;
 mod space;
 
 pub use evolution::{Evolution, Landscape, Method, Summary};
+pub use pso::Swarm;
 pub use space::{Genome, Individual, Space};

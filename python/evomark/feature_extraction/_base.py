@@ -103,7 +103,7 @@ class EntropyTransformer(TransformerMixin, BaseEstimator, ABC):
         return values
 
     def _as_signals(self, X: SignalsLike, *, reset: bool) -> Signals:
-        # A list of arrays may differ in length from one fold to the next, even if this one does not.
+        # A list of arrays may differ in length in the next fold, even if this one does not.
         listed = isinstance(X, list | tuple) and all(
             np.ndim(it) and hasattr(it, "dtype") for it in X
         )

@@ -9,7 +9,6 @@ mod boxes;
 mod diagonals;
 mod partition;
 mod ranks;
-mod sort;
 mod tally;
 #[cfg(test)]
 mod tests;

@@ -8,8 +8,8 @@ use std::borrow::Cow;
 use fearless_simd::{Level, Select, Simd, SimdBase, dispatch, f64x8, i64x8};
 
 use super::MAX_LENGTH;
-use super::sort::sort_positions;
 use crate::error::Result;
+use crate::sort::sort_positions;
 use crate::threads::Workers;
 
 const LANES: usize = 8;

@@ -1,0 +1,259 @@
+//! Clusters as the leaves of a tree, chosen by a validity index.
+//!
+//! The default ants borrow the classifier's exact refits: rows take the nearest cluster centre as
+//! their class, and the tree is fitted to those classes. Other ants move one threshold. The index
+//! alone decides what survives.
+
+use std::borrow::Cow;
+
+use fearless_simd::Level;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::colony::{
+    Algorithm, Ants, Budget, Clock, Colony, Fitted, Haul, LARGEST_KEPT, Member, PaperAnts, Scout,
+    Settings, Sight,
+};
+use super::export::Exporter;
+use super::refine::Refiner;
+use super::sample::Sample;
+use super::shape::{Node, Shape, Split, Tree, join};
+use super::table::{Table, mix};
+use super::validity::{Index, Points, squared_distance};
+use super::{greedy, prune};
+use crate::error::{Error, Result, require};
+use crate::matrix::Matrix;
+use crate::random::Stream;
+use crate::threads::Workers;
+use crate::vectors;
+
+const BUDGET: Budget = Budget::Work { work: 3e9, patience: 100 };
+const LLOYD_STEPS: usize = 6;
+
+pub struct Clusterer {
+    pub settings: Settings,
+    /// The fewest and the most clusters.
+    pub clusters: (usize, usize),
+    pub index: Index,
+}
+
+impl Clusterer {
+    /// `matrix` has no missing values. Distances use `(value - centre) / scale` of each feature.
+    pub fn fit(
+        &self,
+        matrix: Matrix,
+        centres: &[f64],
+        scales: &[f64],
+        workers: &Workers,
+    ) -> Result<Fitted> {
+        let (settings, (fewest, most)) = (&self.settings, self.clusters);
+        let clock = &Clock::new(settings.max_time, workers);
+        settings.validate()?;
+        require!(
+            1 <= fewest && fewest <= most && most <= LARGEST_KEPT,
+            "the number of clusters must be 1 to {LARGEST_KEPT}, got {most}"
+        );
+        require!(
+            [centres.len(), scales.len()] == [matrix.columns; 2],
+            "need a scale for each feature"
+        );
+        let all: Vec<_> = (0..matrix.rows as u32).collect();
+        let table = &Table::new(matrix, &all, &vec![0; matrix.rows], workers)?;
+        let sample = &Sample::new(table, &all, &vec![1; matrix.rows], settings.min_leaf);
+        let coordinates = sample.rows.iter().flat_map(|&row| {
+            (0..matrix.columns).map(move |it| (table.value(row, it) - centres[it]) / scales[it])
+        });
+        let copies = sample.counts.iter().map(|&count| count.into()).collect();
+        let points = &Points::new(coordinates.collect(), copies, self.index, workers)?;
+        let (sight, level) = (&Sight::new(table), vectors::selected()?.1);
+        let ants = ClusterAnts { clusterer: self, sample, points, sight, level, clock };
+
+        let mut colony = Colony::new(table, settings, most);
+        let _ = match settings.algorithm {
+            Algorithm::Refined => colony.run(
+                &ants,
+                settings.effort.budget(BUDGET, 1.0),
+                settings.seed,
+                clock,
+                workers,
+            )?,
+            Algorithm::Paper => {
+                let judge = &|tree: &[Node]| ants.judge(tree);
+                let ants = PaperAnts { table, settings, leaves: self.clusters, judge, clock };
+                colony.run(
+                    &ants,
+                    settings.effort.budget(PaperAnts::BUDGET, 1.0),
+                    settings.seed,
+                    clock,
+                    workers,
+                )?
+            }
+        };
+        let Colony { members, by_size, history, pheromone, .. } = colony;
+        let best = members.first().filter(|best| best.loss.is_finite()).ok_or_else(|| {
+            Error::Data(format!(
+                "found no tree that divides the {} distinct rows (n_samples={}) into {fewest} \
+                 clusters of at least {} rows; ask for fewer or smaller clusters, or allow more \
+                 depth or time",
+                table.rows(),
+                matrix.rows,
+                settings.min_leaf
+            ))
+        })?;
+        let exporter = Exporter { sample, classes: 1, weights: &points.copies };
+        let export =
+            |member: &Member| (exporter.export(&member.tree), self.index.signed(member.loss));
+        let ((tree, loss), sizes) = (export(best), by_size.iter().flatten().map(export).collect());
+        Ok(Fitted { tree, loss, sizes, validation: Vec::new(), history, pheromone })
+    }
+}
+
+struct ClusterAnts<'a> {
+    clusterer: &'a Clusterer,
+    sample: &'a Sample<'a>,
+    points: &'a Points,
+    sight: &'a Sight,
+    level: Level,
+    clock: &'a Clock<'a>,
+}
+
+impl ClusterAnts<'_> {
+    /// Each row's leaf, with leaves numbered from 0.
+    fn clusters(&self, tree: &[Node]) -> Vec<u16> {
+        let mut leaves = 0;
+        let number = |node: &Node| {
+            leaves += u16::from(node.to_right == 0);
+            leaves.saturating_sub(1)
+        };
+        let numbers: Vec<_> = tree.iter().map(number).collect();
+        let reached = tree.route(self.sample.table, &self.sample.rows);
+        reached.into_iter().map(|leaf| numbers[leaf as usize]).collect()
+    }
+
+    fn judge(&self, tree: &[Node]) -> Member {
+        let tree = self.sample.recounted(tree, &self.sample.rows);
+        let (leaves, (fewest, most)) = (tree.leaves(), self.clusterer.clusters);
+        let allowed =
+            (fewest..=most).contains(&leaves) && tree.height() <= self.clusterer.settings.max_depth;
+        let loss = match leaves {
+            _ if !allowed => f64::INFINITY,
+            1 => 0.0,
+            _ => self.points.loss(&self.clusters(&tree), leaves),
+        };
+        Member { tree, loss }
+    }
+
+    fn nearest(&self, centres: &[Vec<f64>]) -> Vec<u16> {
+        let nearest = |point| {
+            let distances =
+                (0..).zip(centres).map(|(index, it)| (squared_distance(point, it), index));
+            distances
+                .fold((f64::INFINITY, 0), |best, next| if next.0 < best.0 { next } else { best })
+                .1
+        };
+        self.points.iter().map(nearest).collect()
+    }
+
+    fn labelled(&self, classes: Vec<u16>) -> Sample<'_> {
+        let mut rows = self.sample.rows.clone();
+        rows.sort_by_key(|&row| classes[row as usize]);
+        let (weights, counts) =
+            (Cow::Borrowed(&self.sample.weights[..]), Cow::Borrowed(&self.sample.counts[..]));
+        Sample { rows, classes: classes.into(), weights, counts, ..*self.sample }
+    }
+
+    /// A tree that imitates a few steps of k-means from random points.
+    fn fresh(&self, random: &mut Stream) -> Tree {
+        let count = random.random_range(self.clusterer.clusters.0..=self.clusterer.clusters.1);
+        let starts = self.sample.rows.sample(random, count);
+        let mut classes = self.nearest(
+            &starts.map(|&row| self.points.get(row as usize).to_vec()).collect::<Vec<_>>(),
+        );
+        for _ in (0..LLOYD_STEPS).take_while(|_| !self.clock.is_up()) {
+            classes = self.nearest(&self.points.centres(&classes, count));
+        }
+        let (depth, workers) = (self.clusterer.settings.max_depth, Workers::inline());
+        let grown = greedy::grow(&self.labelled(classes), depth, count, self.clock, &workers);
+        grown.map_or_else(|_| vec![Node::default()], |tree| prune::at_price(&tree, -1.0))
+    }
+
+    /// Splits a leaf, merges two, does both, or moves a threshold.
+    fn mutated(&self, tree: &[Node], scout: &Scout, random: &mut Stream) -> Tree {
+        let (table, leaf, mut tree) = (self.sample.table, Node::default(), tree.to_vec());
+        let (fewest, most) = self.clusterer.clusters;
+        let pick = |tree: &[Node], is_leaf: bool, random: &mut Stream| {
+            let nodes: Vec<_> =
+                (0..tree.len()).filter(|&at| (tree[at].to_right == 0) == is_leaf).collect();
+            nodes.choose(random).copied()
+        };
+        if let Some(at) = pick(&tree, false, random).filter(|_| random.random()) {
+            let split = &mut tree[at].split;
+            let levels = f64::from(table.column(split.column).levels);
+            let step = levels.powf(random.random()) * if random.random() { 0.5 } else { -0.5 };
+            split.cut = (f64::from(split.cut) + step).round().clamp(0.0, levels) as u32;
+            return tree;
+        }
+        let leaves =
+            (tree.leaves() + random.random_range(0..3)).saturating_sub(1).clamp(fewest, most);
+        if let Some(at) = pick(&tree, false, random).filter(|_| leaves <= tree.leaves())
+            && let Some(sides) = tree.subtree(at).children()
+        {
+            let is_larger = sides.0.len() > sides.1.len()
+                || (sides.0.len() == sides.1.len() && random.random());
+            tree = tree.replaced(at, if is_larger { sides.0 } else { sides.1 });
+        }
+        for _ in tree.leaves()..leaves {
+            let row = random.random_range(0..table.rows() as u32);
+            let at = tree.route(table, &[row])[0] as usize;
+            let above = tree.path_to(at).last().map(|(split, _)| split.column);
+            let column = scout.columns[scout.pick(above, random)];
+            let split = Split { column, cut: table.column(column).ranks[row as usize] };
+            tree = tree.replaced(at, &join(leaf, split, &[leaf], &[leaf]));
+        }
+        tree
+    }
+}
+
+impl Ants for ClusterAnts<'_> {
+    fn numbers(&self) -> (usize, usize) {
+        (self.clusterer.settings.population.unwrap_or(24), 8)
+    }
+
+    fn forage(&self, colony: &Colony, progress: f64, random: &mut Stream) -> Haul {
+        let rank = random.random::<f64>().powf(1.0 + 3.0 * progress) * colony.members.len() as f64;
+        let parent = colony.members.get(rank as usize).filter(|_| random.random_bool(0.95));
+        let start = parent.map_or_else(|| self.fresh(random), |parent| parent.tree.clone());
+        self.sight.with_view(colony, &start, random, |view, random| {
+            let scout = Scout::new(colony, view);
+            let changed =
+                if parent.is_some() { self.mutated(&start, &scout, random) } else { start.clone() };
+            let first = self.judge(&changed);
+            let reshaped = parent.is_none()
+                || first.tree.splits().map(|it| it.column).ne(start.splits().map(|it| it.column));
+            let (mut tree, mut work) = (first.tree.clone(), 50_000 + self.points.work());
+            let mut members = vec![first];
+            if reshaped && !tree.is_leaf() {
+                for _ in 0..2 {
+                    let centres = self.points.centres(&self.clusters(&tree), tree.leaves());
+                    let sample = self.labelled(self.nearest(&centres));
+                    let mut refiner = Refiner::new(&sample, view, self.level, self.clock);
+                    tree = refiner.settle(&tree, &sample.rows, self.clusterer.settings.max_depth);
+                    work += refiner.work
+                        + sample.rows.len() * centres.len() * (self.sample.table.features() + 10);
+                }
+                members.push(self.judge(&tree));
+                work += self.points.work();
+            }
+            members.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+            Haul { members, work }
+        })
+    }
+
+    fn niche(&self, member: &Member) -> u64 {
+        member
+            .tree
+            .splits()
+            .take(2)
+            .fold(member.tree.len() as u64, |hash, it| mix(mix(hash) ^ u64::from(it.column)))
+    }
+}

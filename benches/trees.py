@@ -37,7 +37,7 @@ def lickety(depth: int, penalty: float) -> Any:
     from licketysplit import LicketySPLITClassifier, ThresholdGuessBinarizer
 
     return make_pipeline(
-        ThresholdGuessBinarizer(n_estimators=25, max_depth=2, column_elimination=False),
+        ThresholdGuessBinarizer(n_estimators=50, max_depth=3, column_elimination=False),
         LicketySPLITClassifier(lambda_leaf=penalty, depth_budget=depth),
     )
 
@@ -109,11 +109,11 @@ def defaults() -> None:
     row("Mean", *(f"{value:.4g}" for value in np.mean(means, axis=0).round(2)))
 
 
-def _parity(seed: int) -> tuple[Floats, Any]:
+def _parity(seed: int, cut: float = 0.0) -> tuple[Floats, Any]:
     """One feature decides which of two XOR pairs gives the label; a tenth of labels are flipped."""
     random = np.random.default_rng(seed)
     X = random.normal(size=(3000, 500))
-    bits = (X[:, random.permutation(500)[:5]] > 0).T
+    bits = (X[:, random.permutation(500)[:5]] > cut).T
     return X, np.where(bits[0], bits[1] ^ bits[2], bits[3] ^ bits[4]) ^ (random.random(3000) < 0.1)
 
 
@@ -131,6 +131,7 @@ def pheromone() -> None:
         ("Colon", lambda _: real_data.colon(), 3, 0.05),
         ("Prostate", lambda _: real_data.prostate(), 3, 0.1),
         ("Generated: clusters on a hypercube", _hypercube, 16, 0.25),
+        ("Generated: XOR pairs with weak main effects", partial(_parity, cut=0.15), 8, 0.25),
         ("Generated: pure XOR pairs", _parity, 8, 1.2),
     ]
     for name, load, leaves, seconds in tables:

@@ -4,9 +4,12 @@
 mod bindings;
 pub mod entropy;
 pub mod error;
+mod fisher;
+mod information;
 pub mod matrix;
 pub mod random;
 pub mod search;
+pub mod selection;
 mod sort;
 pub mod threads;
 pub mod tree;

@@ -91,3 +91,34 @@ def prostate():
 
     stored = loadmat(locate("microarray/Prostate-GE.mat"))
     return stored["X"].astype(float), stored["Y"].ravel()
+
+
+@cache
+def methylation():
+    """Beta values, tumour or not, and the patient."""
+    beta = pd.read_csv(locate("methylation-tcga-coad/beta.csv.gz"), index_col=0).T
+    samples = pd.read_csv(locate("methylation-tcga-coad/samples.csv"))
+    patients = samples["sample"].str[:12].to_numpy(str)
+    assert list(beta.index.str[:12]) == list(patients)
+    return beta.to_numpy(), samples["group"].to_numpy(), patients
+
+
+@cache
+def urine():
+    table = pd.read_csv(locate("urine-cems-prostate/ProstateFeature.csv"), index_col=0).T
+    labels = pd.read_csv(locate("urine-cems-prostate/ProstateGroup.csv"), index_col=0)["grouping"]
+    return table.rename(columns=str).astype(float), labels[table.index.astype(int)].to_numpy()
+
+
+@cache
+def plasma():
+    """Intensities, COVID-19 or not, and proteins; less decoys, contaminants and pooled runs."""
+    table = pd.read_csv(
+        locate("peptides-covid-plasma/peptides.tsv.bz2"), sep="\t", low_memory=False
+    )
+    table = table[table["Reverse"].isna() & table["Potential.contaminant"].isna()].set_index(
+        "Sequence"
+    )
+    samples = pd.read_csv(locate("peptides-covid-plasma/samples.csv")).query("label != 'pooled_qc'")
+    X = table[samples["column"]].T.fillna(0).astype(float)
+    return X, (samples["label"] == "covid").to_numpy(int), table["Leading.razor.protein"]

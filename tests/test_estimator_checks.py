@@ -5,11 +5,12 @@ import inspect
 import pkgutil
 
 import pytest
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import evomark
 from evomark.feature_extraction._base import EntropyTransformer
+from evomark.preprocessing import BinProbabilityEncoder
 
 
 def public_estimators():
@@ -30,4 +31,8 @@ def test_estimator(estimator, check):
         too_short = "too short" in f"{error} {error.__cause__}"
         if too_short and isinstance(estimator, EntropyTransformer):
             pytest.xfail("a few points are too short; see test_signal_contract.py")
+        cross_fitted = "fit_transform and transform outcomes not consistent" in str(error)
+        if cross_fitted and isinstance(estimator, BinProbabilityEncoder):
+            check(clone(estimator).set_params(cv=None))
+            pytest.xfail("fit_transform is cross-fitted on purpose; without that the check passes")
         raise

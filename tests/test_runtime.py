@@ -95,6 +95,7 @@ print(most - idle)"""
 SEARCH = """
 from evomark.feature_extraction import GAMultiscaleEntropy
 x = rng.normal(size=(200, 30_000)); y = np.arange(200) % 2"""
+WIDE = "from evomark.feature_selection import *; x = rng.normal(size=(200, 20_000))"
 TABLE = "from evomark.tree import *; x = rng.normal(size=(100_000, 10))"
 
 
@@ -108,9 +109,21 @@ TABLE = "from evomark.tree import *; x = rng.normal(size=(100_000, 10))"
         (SEARCH, "GAMultiscaleEntropy().fit(x, y)"),
         (TABLE, "ACOTreeClassifier(max_iter=10**6).fit(x, x[:, 0] > x[::-1, 1])"),
         (TABLE, "ACOTreeClassifier.paper().fit(x, x[:, 0] > x[::-1, 1])"),
+        (WIDE, "EDASelector(n_resamples=9999).fit(x, x[:, 0] > 0)"),
+        (WIDE, "EDASelector.paper().fit(x, x[:, 0] > 0)"),
         (TABLE, "ACOTreeClustering(max_iter=10**6).fit(x)"),
     ],
-    ids=["one thread", "long templates", "many tolerances", "search", "tree", "paper", "clusters"],
+    ids=[
+        "one thread",
+        "long templates",
+        "many tolerances",
+        "search",
+        "tree",
+        "paper",
+        "modules",
+        "masks",
+        "clusters",
+    ],
 )
 def test_ctrl_c_stops_a_long_call(setup, call):
     command = [sys.executable, "-c", f"{PRELUDE}{setup}\nprint(flush=True)\n{call}"]

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 
 from evomark._signals import Floats, Signals
 from evomark.entropy._grid import Grid
+from evomark.feature_selection._cfs import CfsSettings
+from evomark.feature_selection._eda import EdaSettings
 from evomark.tree._base import ColonySettings
 from evomark.tree._structure import Tree
 
@@ -16,6 +18,8 @@ __all__ = [
     "fit_classifier_tree",
     "fit_cluster_tree",
     "match_counts",
+    "search_modules",
+    "select_cfs",
     "spreads",
     "tune_entropy",
     "vector_level",
@@ -55,3 +59,13 @@ def fit_cluster_tree(
     on_step: Callable[[], bool] | None,
 ) -> dict[str, Any]: ...
 def apply_tree(tree: Tree, table: NDArray[Any], n_jobs: int | None) -> NDArray[np.intp]: ...
+def select_cfs(
+    settings: CfsSettings, table: Any, classes: list[int]
+) -> tuple[list[int], float, Floats]: ...
+def search_modules(
+    settings: EdaSettings,
+    data: tuple[NDArray[Any], list[int], list[float]],
+    samples: tuple[list[int], list[list[int]]],
+    judge: Callable[[int, list[list[int]]], list[float]] | None,
+    on_step: Callable[[], bool] | None,
+) -> tuple[dict[str, Any], list[list[int]]]: ...

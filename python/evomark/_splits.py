@@ -19,9 +19,9 @@ def inner_folds(
 
     Unlike scikit-learn's splitters, a number of folds copes with any size of class or group.
     """
-    units = None if groups is None else _number_groups(groups, len(classes))
+    units = None if groups is None else number_groups(groups, len(classes))
     if isinstance(cv, Integral):
-        fold_of = _deal(classes, units, check_count("cv", cv, 2), np.random.default_rng(seed))
+        fold_of = deal(classes, units, check_count("cv", cv, 2), np.random.default_rng(seed))
         splits = [(fold_of != fold, fold_of == fold) for fold in np.unique(fold_of)]
     else:
         splits = list(check_cv(cv, classes, classifier=True).split(X, classes, units))
@@ -37,7 +37,7 @@ def inner_folds(
     return folds
 
 
-def _number_groups(groups: ArrayLike, n_samples: int) -> NDArray[np.intp]:
+def number_groups(groups: ArrayLike, n_samples: int) -> NDArray[np.intp]:
     from pandas import factorize
 
     if np.shape(groups) != (n_samples,):
@@ -50,7 +50,7 @@ def _number_groups(groups: ArrayLike, n_samples: int) -> NDArray[np.intp]:
     return units
 
 
-def _deal(
+def deal(
     classes: NDArray[np.intp],
     units: NDArray[np.intp] | None,
     n_folds: int,

@@ -68,3 +68,7 @@ def check_jobs(n_jobs: Any) -> int | None:
     if n_jobs is not None and not (isinstance(n_jobs, int | Integral) and abs(int(n_jobs)) < 2**31):
         raise ValueError(f"n_jobs must be None or an integer, got {n_jobs!r}")
     return None if n_jobs is None else int(n_jobs)
+
+
+def optional_count(name: str, value: Any) -> int | None:
+    return None if value is None else check_count(name, value)

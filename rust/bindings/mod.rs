@@ -2,6 +2,7 @@
 
 mod entropy;
 mod matrix;
+mod selection;
 mod threads;
 mod tree;
 mod tuning;
@@ -23,6 +24,8 @@ mod _core {
 
     #[pymodule_export]
     use super::entropy::{match_counts, named_entropy, spreads};
+    #[pymodule_export]
+    use super::selection::{search_modules, select_cfs};
     #[pymodule_export]
     use super::tree::{apply_tree, fit_classifier_tree, fit_cluster_tree};
     #[pymodule_export]

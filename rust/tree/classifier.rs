@@ -4,7 +4,7 @@ use super::colony::{Clock, Colony, Fitted, LARGEST_KEPT, Settings};
 use super::export::Exporter;
 use super::sample::{Sample, whole_weights};
 use super::shape::Shape;
-use super::stages::Search;
+use super::stages::{Search, choose_size};
 use super::table::Table;
 use crate::error::{Result, require};
 use crate::matrix::Matrix;
@@ -50,17 +50,13 @@ impl Classifier {
         let all = &sample(&kept);
         let greedy = search.seed_tree(all, clock)?;
         let folds = self.folds.iter().map(|fold| (sample(&fold.train), sample(&fold.test)));
-        let validation = search.validate(folds, greedy.leaves(), clock)?;
-        let chosen = (1..).zip(&validation).min_by(|a, b| a.1.total_cmp(b.1)).map(|(size, _)| size);
+        let validation = search.validate(folds, clock)?;
+        let chosen = choose_size(&validation, kept.len());
         let (trees, Colony { history, pheromone, .. }) =
             search.finish(all, &greedy, chosen, clock)?;
 
-        let mut weights = vec![0.0; table.rows()];
-        for (row, weight) in table.merged_into.iter().zip(data.weights) {
-            row.iter().for_each(|&row| weights[row as usize] += weight);
-        }
-        let exporter = Exporter { sample: all, classes, weights: &weights };
         let total = f64::from(all.weight(&all.rows));
+        let exporter = Exporter { sample: all, classes, total_weight: data.weights.iter().sum() };
         let error = |at: usize| f64::from(trees[at].errors()) / total;
         let loss = |at: usize| error(at) + penalty * trees[at].leaves() as f64;
         let allowed = trees.partition_point(|tree| tree.leaves() <= chosen.unwrap_or(max_leaves));

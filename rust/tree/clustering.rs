@@ -15,12 +15,12 @@ use super::colony::{
     Settings, Sight,
 };
 use super::export::Exporter;
+use super::greedy;
 use super::refine::Refiner;
 use super::sample::Sample;
 use super::shape::{Node, Shape, Split, Tree, join};
 use super::table::{Table, mix};
 use super::validity::{Index, Points, squared_distance};
-use super::{greedy, prune};
 use crate::error::{Error, Result, require};
 use crate::matrix::Matrix;
 use crate::random::Stream;
@@ -100,7 +100,7 @@ impl Clusterer {
                 settings.min_leaf
             ))
         })?;
-        let exporter = Exporter { sample, classes: 1, weights: &points.copies };
+        let exporter = Exporter { sample, classes: 1, total_weight: matrix.rows as f64 };
         let export =
             |member: &Member| (exporter.export(&member.tree), self.index.signed(member.loss));
         let ((tree, loss), sizes) = (export(best), by_size.iter().flatten().map(export).collect());
@@ -173,8 +173,10 @@ impl ClusterAnts<'_> {
             classes = self.nearest(&self.points.centres(&classes, count));
         }
         let (depth, workers) = (self.clusterer.settings.max_depth, Workers::inline());
-        let grown = greedy::grow(&self.labelled(classes), depth, count, self.clock, &workers);
-        grown.map_or_else(|_| vec![Node::default()], |tree| prune::at_price(&tree, -1.0))
+        // A tree cut short would have too few clusters to be of use.
+        let clock = &self.clock.without_deadline();
+        let grown = greedy::grow(&self.labelled(classes), depth, count, clock, &workers);
+        grown.map_or_else(|_| vec![Node::default()], |grown| grown.tree)
     }
 
     /// Splits a leaf, merges two, does both, or moves a threshold.

@@ -7,8 +7,8 @@ use super::shape::{Node, Shape};
 pub struct Exporter<'a> {
     pub sample: &'a Sample<'a>,
     pub classes: usize,
-    /// The user's weight of each row of the table.
-    pub weights: &'a [f64],
+    /// In the user's units. Weights are scaled to it, so that ties stay ties.
+    pub total_weight: f64,
 }
 
 impl Exporter<'_> {
@@ -16,6 +16,8 @@ impl Exporter<'_> {
     pub fn export(&self, tree: &[Node]) -> FlatTree {
         let mut flat = FlatTree::default();
         self.append(tree, &self.sample.rows, &mut flat);
+        let total: f64 = flat.weights[0].iter().sum();
+        flat.weights.iter_mut().flatten().for_each(|it| *it = *it * self.total_weight / total);
         flat
     }
 
@@ -25,7 +27,7 @@ impl Exporter<'_> {
         for group in sample.by_class(rows) {
             let class = usize::from(sample.class(group[0]));
             counts[class] = sample.count(group).into();
-            weights[class] = group.iter().map(|&row| self.weights[row as usize]).sum();
+            weights[class] = sample.weight(group).into();
         }
         flat.counts.push(counts);
         flat.weights.push(weights);

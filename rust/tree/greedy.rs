@@ -2,11 +2,14 @@
 
 use std::collections::BinaryHeap;
 
-use super::colony::Clock;
+use super::colony::{Clock, Deposit};
 use super::sample::Sample;
 use super::shape::{Node, Split, Tree, join};
 use crate::error::Result;
 use crate::threads::Workers;
+
+const NODES_WITH_LEADS: usize = 7;
+const LEADS_PER_NODE: usize = 128;
 
 /// The split of one column that lowers the weighted Gini impurity most, and by how much.
 pub fn gini_split(sample: &Sample, column: u32, rows: &[u32]) -> Option<(f64, Split)> {
@@ -45,7 +48,15 @@ pub fn gini_split(sample: &Sample, column: u32, rows: &[u32]) -> Option<(f64, Sp
     best.1.map(|cut| (gain, Split { column, cut }))
 }
 
+/// A greedy tree, and what growing it showed about the other features.
+pub struct Seedling {
+    pub tree: Tree,
+    /// The runners-up at the top nodes, each with its gain as a share of the root's impurity.
+    pub leads: Vec<Deposit>,
+}
+
 struct Twig {
+    above: Option<u32>,
     leaf: Node,
     depth: usize,
     rows: Vec<u32>,
@@ -61,15 +72,19 @@ pub fn grow(
     max_leaves: usize,
     clock: &Clock,
     workers: &Workers,
-) -> Result<Tree> {
-    let twig = |rows: Vec<u32>, depth| Twig {
+) -> Result<Seedling> {
+    let twig = |rows: Vec<u32>, depth, above| Twig {
+        above,
         leaf: sample.leaf(&rows),
         depth,
         rows,
         split: Split::default(),
         children: None,
     };
-    let mut twigs = vec![twig(sample.rows.clone(), 0)];
+    let mut twigs = vec![twig(sample.rows.clone(), 0, None)];
+    let total = f64::from(sample.weight(&sample.rows));
+    let squares = sample.by_class(&sample.rows).map(|it| f64::from(sample.weight(it)).powi(2));
+    let (impurity, mut leads) = (total - squares.sum::<f64>() / total, Vec::new());
     let (mut queue, mut examined) = (BinaryHeap::new(), 0);
     while twigs.len().div_ceil(2) < max_leaves {
         for (index, twig) in twigs.iter_mut().enumerate().skip(examined) {
@@ -81,8 +96,16 @@ pub fn grow(
                 let late = clock.is_up() && (index > 0 || column > 0);
                 Ok(if late { None } else { gini_split(sample, column as u32, &twig.rows) })
             })?;
-            let best = found.into_iter().flatten().reduce(|a, b| if b.0 > a.0 { b } else { a });
-            if let Some((gain, split)) = best {
+            let mut found: Vec<_> = found.into_iter().flatten().collect();
+            found.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let feature = |column| sample.table.column(column).feature;
+            for (gain, split) in
+                found.iter().take(LEADS_PER_NODE).filter(|_| index < NODES_WITH_LEADS)
+            {
+                let edge = (feature(twig.above.unwrap_or(split.column)), feature(split.column));
+                leads.push((edge, gain / impurity));
+            }
+            if let Some(&(gain, split)) = found.first() {
                 twig.split = split;
                 // Bit patterns of non-negative floats sort as the floats do.
                 queue.push((gain.to_bits(), std::cmp::Reverse(index)));
@@ -93,13 +116,13 @@ pub fn grow(
         let parent = &mut twigs[index];
         let (left, right) = parent.split.divide(sample.table, &std::mem::take(&mut parent.rows));
         parent.children = Some((examined, examined + 1));
-        let depth = parent.depth + 1;
+        let (depth, above) = (parent.depth + 1, Some(parent.split.column));
         twigs.extend([left, right].map(|mut rows| {
             rows.shrink_to_fit();
-            twig(rows, depth)
+            twig(rows, depth, above)
         }));
     }
-    Ok(assemble(&twigs, 0))
+    Ok(Seedling { tree: assemble(&twigs, 0), leads })
 }
 
 fn assemble(twigs: &[Twig], index: usize) -> Tree {

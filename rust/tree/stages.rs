@@ -3,9 +3,9 @@
 use fearless_simd::Level;
 
 use super::colony::{
-    Aim, Algorithm, Clock, Colony, LARGEST_KEPT, PaperAnts, RefinedAnts, Settings, Sight,
+    Aim, Algorithm, Clock, Colony, Deposit, LARGEST_KEPT, PaperAnts, RefinedAnts, Settings, Sight,
 };
-use super::greedy;
+use super::greedy::{self, Seedling};
 use super::prune::{self, Prunings};
 use super::refine::{Refiner, View};
 use super::sample::Sample;
@@ -56,7 +56,7 @@ impl<'a> Search<'a> {
     }
 
     /// CART, except for the paper's algorithm, which starts from nothing.
-    pub fn seed_tree(&self, sample: &Sample, clock: &Clock) -> Result<Tree> {
+    pub fn seed_tree(&self, sample: &Sample, clock: &Clock) -> Result<Seedling> {
         let leaves = if self.settings.algorithm == Algorithm::Paper { 1 } else { self.max_leaves };
         greedy::grow(sample, self.settings.max_depth, leaves, clock, self.workers)
     }
@@ -65,7 +65,6 @@ impl<'a> Search<'a> {
     pub fn validate<'s>(
         &mut self,
         folds: impl ExactSizeIterator<Item = (Sample<'s>, Sample<'s>)>,
-        greedy_leaves: usize,
         clock: &Clock,
     ) -> Result<Vec<f64>> {
         let (count, max_leaves, validating) =
@@ -83,11 +82,11 @@ impl<'a> Search<'a> {
             );
             let train = &train.thinned(SEARCH_ROWS, &mut seed.stream());
             let seed_tree = self.seed_tree(train, &validating)?;
-            // A greedy tree that was cut short says nothing about the larger sizes.
-            if seed_tree.leaves() < greedy_leaves && validating.is_up() {
+            // A greedy tree that was cut short would misjudge every size.
+            if validating.is_up() {
                 break;
             }
-            let mut colony = Colony::new(self.table, self.settings, max_leaves);
+            let mut colony = self.colony(&seed_tree.leads);
             let stage = Stage {
                 aim: Aim::AllSizes,
                 max_leaves,
@@ -95,7 +94,7 @@ impl<'a> Search<'a> {
                 seed,
                 clock,
             };
-            self.run(&mut colony, train, &seed_tree, stage)?;
+            self.run(&mut colony, train, &seed_tree.tree, stage)?;
             let trees =
                 improving(colony.by_size.into_iter().flatten().map(|member| member.tree).collect());
             let errors = self.workers.map(trees.len(), |index, _| {
@@ -114,7 +113,7 @@ impl<'a> Search<'a> {
     pub fn finish(
         &mut self,
         all: &Sample,
-        greedy: &[Node],
+        Seedling { tree: greedy, leads }: &Seedling,
         chosen: Option<usize>,
         clock: &Clock,
     ) -> Result<(Vec<Tree>, Colony<'a>)> {
@@ -123,7 +122,7 @@ impl<'a> Search<'a> {
         let is_thinned = seen.rows.len() < all.rows.len();
         let searching = &clock.part(if is_thinned { 0.7 } else { 1.0 });
         let seed_tree = &seen.recounted(greedy, &seen.rows);
-        let mut colony = Colony::new(self.table, self.settings, max_leaves);
+        let mut colony = self.colony(leads);
         let mut share = 1.0;
         if chosen.is_some() {
             let clock = &searching.part(ALL_SIZES_SHARE / (1.0 - VALIDATION_SHARE));
@@ -160,6 +159,15 @@ impl<'a> Search<'a> {
             Ok(prune::at_price(&all.centred(&trees[index], &all.rows), 0.0))
         })?;
         Ok((improving(centred), colony))
+    }
+
+    /// Leads matter only where an ant cannot see every feature.
+    fn colony(&self, leads: &[Deposit]) -> Colony<'a> {
+        let mut colony = Colony::new(self.table, self.settings, self.max_leaves);
+        if self.sight.is_partial() {
+            colony.scent(leads);
+        }
+        colony
     }
 
     fn run(
@@ -236,6 +244,14 @@ impl<'a> Search<'a> {
             Ok(refiner.settle(&tree, &sample.rows, self.settings.max_depth))
         })
     }
+}
+
+/// The size with the lowest held-out error, unless one leaf is within two standard errors of it:
+/// on noise, some size is always lowest.
+pub fn choose_size(validation: &[f64], rows: usize) -> Option<usize> {
+    let (size, &error) = (1..).zip(validation).min_by(|a, b| a.1.total_cmp(b.1))?;
+    let standard_error = (error * (1.0 - error) / rows as f64).sqrt();
+    Some(if validation[0] - error > 2.0 * standard_error { size } else { 1 })
 }
 
 /// By rising size, the trees that beat all smaller ones.

@@ -1,6 +1,7 @@
 //! How well a column separates the classes, given the columns already chosen.
 
 use super::column::{Classes, Column};
+use crate::fisher::{Axis, Fisher, dot, gaps};
 
 /// The ridge on standardised columns is this over the number of rows: about what the penalty of
 /// a default logistic regression amounts to. It stops small cohorts from rewarding the tiny
@@ -17,20 +18,11 @@ pub enum Objective {
     Paper,
 }
 
-/// A chosen column, with those before it regressed out: one row of a Cholesky factor.
-struct Axis {
-    column: Column,
-    loadings: Vec<f64>,
-    spread: f64,
-    centres: Vec<f64>,
-}
-
 /// The chosen columns, ready to score one more in O(rows x chosen + classes²).
 pub struct Panel {
     objective: Objective,
-    ridge: f64,
-    axes: Vec<Axis>,
-    squared_distances: Vec<f64>,
+    chosen: Vec<Column>,
+    fisher: Fisher,
 }
 
 impl Panel {
@@ -39,60 +31,35 @@ impl Panel {
         classes: &Classes,
         chosen: impl IntoIterator<Item = &'a Column>,
     ) -> Self {
-        let mut panel = Self {
-            objective,
-            ridge: RIDGE_ROWS / classes.rows() as f64,
-            axes: Vec::new(),
-            squared_distances: vec![0.0; classes.count() * (classes.count() - 1) / 2],
-        };
+        let fisher = Fisher::new(classes.count(), RIDGE_ROWS / classes.rows() as f64);
+        let mut panel = Self { objective, chosen: Vec::new(), fisher };
         for column in chosen.into_iter().filter(|_| objective == Objective::Joint) {
-            let (loadings, spread, centres) = panel.project(column);
-            let pairs = panel.squared_distances.iter_mut().zip(squared_gaps(&centres));
-            pairs.for_each(|(distance, gap)| *distance += gap);
-            panel.axes.push(Axis { column: column.clone(), loadings, spread, centres });
+            panel.fisher.push(panel.project(column));
+            panel.chosen.push(column.clone());
         }
         panel
     }
 
     /// The fitness with `column` added. It is never negative.
     pub fn fitness_with(&self, column: &Column) -> f64 {
+        let distances = &self.fisher.squared_distances;
         let total: f64 = match self.objective {
-            Objective::Paper => squared_gaps(&column.means).sum(),
+            Objective::Paper => gaps(&column.means).map(|gap| gap * gap).sum(),
             Objective::Joint => {
                 // An exact copy adds nothing, though the ridge would credit it.
-                let is_new = self.axes.iter().all(|axis| axis.column != *column);
-                let centres = self.project(column).2;
-                let pairs = self.squared_distances.iter().zip(squared_gaps(&centres));
-                pairs.map(|(before, gap)| ((before + gap * f64::from(is_new)) / 4.0).ln_1p()).sum()
+                let (axis, is_new) = (self.project(column), !self.chosen.contains(column));
+                let pairs = distances.iter().zip(axis.gains());
+                pairs
+                    .map(|(before, gain)| ((before + gain * f64::from(is_new)) / 4.0).ln_1p())
+                    .sum()
             }
         };
-        total / self.squared_distances.len() as f64
+        total / distances.len() as f64
     }
 
-    fn project(&self, column: &Column) -> (Vec<f64>, f64, Vec<f64>) {
-        let mut loadings = Vec::with_capacity(self.axes.len());
-        let mut centres: Vec<_> = column.means.iter().map(|it| it * column.to_standard).collect();
-        for axis in &self.axes {
-            let covariance = dot(&axis.column.residuals, &column.residuals);
-            let loading = (covariance - dot(&axis.loadings, &loadings)) / axis.spread;
-            centres.iter_mut().zip(&axis.centres).for_each(|(own, its)| *own -= loading * its);
-            loadings.push(loading);
-        }
-        let unexplained = dot(&column.residuals, &column.residuals) - dot(&loadings, &loadings);
-        let spread = (unexplained.max(0.0) + self.ridge).sqrt();
-        centres.iter_mut().for_each(|centre| *centre /= spread);
-        (loadings, spread, centres)
+    fn project(&self, column: &Column) -> Axis {
+        let centres = column.means.iter().map(|mean| mean * column.to_standard).collect();
+        let covariance = |other: &Column| dot(&other.residuals, &column.residuals);
+        self.fisher.project(centres, covariance(column), self.chosen.iter().map(covariance))
     }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-fn squared_gaps(centres: &[f64]) -> impl Iterator<Item = f64> {
-    let with_earlier = move |(at, own): (usize, &f64)| {
-        let own = *own;
-        centres[..at].iter().map(move |other| (own - other).powi(2))
-    };
-    centres.iter().enumerate().flat_map(with_earlier)
 }

@@ -147,6 +147,27 @@ def test_groups_keep_near_copies_from_vouching_for_each_other(rng):
         )
 
 
+def test_noise_mostly_gets_one_leaf(rng):
+    model = quick(leaf_penalty="auto")
+    sizes = [model.fit(rng.random((100, 5)), np.arange(100) % 2).get_n_leaves() for _ in range(10)]
+    assert sizes.count(1) >= 7
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_folds_that_run_out_of_time_do_not_discard_a_good_tree(rng):
+    X = rng.normal(size=(20_000, 40))
+    for seconds in np.geomspace(0.01, 0.1, 12):
+        model = ACOTreeClassifier(max_time=seconds, n_jobs=1).fit(X, X[:, 39] > 0)
+        assert model.get_n_leaves() > 1
+
+
+def test_rows_of_weight_zero_are_left_out():
+    model = quick(min_samples_leaf=0.1)
+    assert export_text(model.fit(X, Y, np.arange(400) < 100)) == export_text(
+        model.fit(X[:100], Y[:100])
+    )
+
+
 def test_noise_scores_chance(rng):
     X, y = rng.normal(size=(600, 30)), np.arange(600) % 2
     assert cross_val_score(quick(leaf_penalty="auto"), X, y).mean() == pytest.approx(0.5, abs=0.06)

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from evomark._names import input_names
 from evomark._signals import Floats, Signals, SignalsLike, as_signals, is_ragged
 from evomark._validation import check_option
 from evomark.entropy import UndefinedEntropyWarning
@@ -63,15 +64,8 @@ class EntropyTransformer(TransformerMixin, BaseEstimator, ABC):
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
         """Names such as ``sampen_m2_r0.15_s3``, after ``ch0_`` if there are several channels."""
         check_is_fitted(self, "parameters_")
-        if input_features is not None:
-            given = np.asarray(input_features, dtype=object)
-            if not np.array_equal(given, getattr(self, "feature_names_in_", given)):
-                raise ValueError("input_features is not equal to feature_names_in_")
-            if len(given) != getattr(self, "n_features_in_", len(given)):
-                raise ValueError(
-                    "input_features should have length equal to number of features "
-                    f"({self.n_features_in_}), got {len(given)}"
-                )
+        if input_features is not None and hasattr(self, "n_features_in_"):
+            input_names(self, input_features)
         names = [
             (f"ch{channel}_" if self.n_channels_ > 1 else "")
             + f"{_PREFIXES[self.measure]}_m{m:.0f}_r{r:.15g}_s{scale:.0f}"

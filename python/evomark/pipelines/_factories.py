@@ -1,12 +1,17 @@
 """The pipeline factories."""
 
-from typing import Any
+from typing import Any, Literal
 
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 from evomark.feature_extraction import GAMultiscaleEntropy
+from evomark.feature_selection import CFSSelector, EDASelector
+from evomark.pipelines._protein_steps import EncodedProteins, RequireMapping
+from evomark.preprocessing import BinProbabilityEncoder
 
 
 def make_entropy_pipeline(**settings: Any) -> Pipeline:
@@ -14,10 +19,62 @@ def make_entropy_pipeline(**settings: Any) -> Pipeline:
 
     Keyword arguments go to `GAMultiscaleEntropy`. The steps are "entropy", "scale" and "classify".
     """
-    return Pipeline(
-        [
-            ("entropy", GAMultiscaleEntropy(**settings)),
-            ("scale", StandardScaler()),
-            ("classify", LogisticRegression(class_weight="balanced", max_iter=1000)),
-        ]
-    )
+    return Pipeline([("entropy", GAMultiscaleEntropy(**settings)), *_logistic_steps()])
+
+
+def make_module_pipeline(**settings: Any) -> Pipeline:
+    """A small panel, imputed and scaled, in a logistic regression that weighs classes equally.
+
+    Keyword arguments go to `EDASelector`. The steps are "select", "impute", "scale" and "classify".
+    Pass patients to `fit` as ``select__groups``.
+    """
+    impute = SimpleImputer(strategy="median", keep_empty_features=True)
+    return Pipeline([("select", EDASelector(**settings)), ("impute", impute), *_logistic_steps()])
+
+
+def make_peptide_pipeline(
+    mapping: Any = None,
+    statistic: Literal["mean", "median", "mode", "max"] = "mean",
+    *,
+    paper: bool = False,
+    max_features: int | None = None,
+    random_state: int | None = None,
+    n_jobs: int | None = -1,
+) -> Pipeline:
+    """The urine classifier: CFS, log intensities in ten bins, optional proteins, and an SVM.
+
+    The steps are "select", "encode" and "classify", with "check" first and "proteins" before the
+    last if there is a mapping. Pass patients to `fit` as ``encode__groups``.
+
+    Parameters
+    ----------
+    mapping, statistic
+        As in `ProteinAggregator`. With a mapping, the selected peptides' probabilities are
+        summarised by protein. A shared peptide counts for its first protein, and one without a
+        protein stays a feature of its own.
+    paper : bool, default=False
+        Whether to encode without cross-fitting or smoothing, and leave the classes unweighted, as
+        the source does. Inside cross-validation that is still honest.
+    max_features, n_jobs
+        As in `CFSSelector`.
+    random_state : int or None
+        Seeds the folds of the encoder.
+    """
+    select = CFSSelector(missing="level", max_features=max_features, min_features=1, n_jobs=n_jobs)
+    encode = BinProbabilityEncoder(random_state=random_state)
+    if paper:
+        encode.set_params(cv=None, smooth=0.0)
+    steps: list[tuple[str, Any]] = [("select", select), ("encode", encode)]
+    if mapping is not None:
+        for _, step in steps:
+            step.set_output(transform="pandas")
+        proteins = EncodedProteins(
+            mapping, statistic, shared="first", unmapped="keep", undetected="zero"
+        )
+        steps = [("check", RequireMapping(mapping)), *steps, ("proteins", proteins)]
+    return Pipeline([*steps, ("classify", SVC(class_weight=None if paper else "balanced"))])
+
+
+def _logistic_steps() -> list[tuple[str, Any]]:
+    classify = LogisticRegression(class_weight="balanced", max_iter=1000)
+    return [("scale", StandardScaler()), ("classify", classify)]

@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from evomark._progress import ProgressMixin
 from evomark._signals import Floats
+from evomark._tables import as_table, is_ready
 from evomark._validation import (
     check_count,
     check_flag,
@@ -20,13 +21,13 @@ from evomark._validation import (
     check_option,
     check_real,
     draw_seed,
+    optional_count,
 )
 from evomark.tree._structure import Tree
 
 Algorithm: TypeAlias = Literal["refined", "paper"]
 MaxIter: TypeAlias = Literal["auto"] | int | None
 
-_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _HISTORY = (
     "seconds",
     "best_loss",
@@ -49,10 +50,6 @@ class ColonySettings(NamedTuple):
     seconds: float | None
     seed: int
     n_jobs: int | None
-
-
-def optional_count(name: str, value: Any) -> int | None:
-    return None if value is None else check_count(name, value)
 
 
 class ColonyTree(ProgressMixin, BaseEstimator):
@@ -105,19 +102,10 @@ class ColonyTree(ProgressMixin, BaseEstimator):
         return self.tree_
 
     def _as_table(self, X: Any, *, reset: bool) -> NDArray[Any]:
-        """Contiguous floats. The core looks for infinities as it reads them."""
         # scikit-learn's checks take longer than predicting a row, and a plain array needs none.
-        plain = type(X) is np.ndarray and X.dtype in _FLOATS and X.ndim == 2 and X.size > 0
-        if (
-            reset
-            or not plain
-            or X.shape[1] != self.n_features_in_
-            or hasattr(self, "feature_names_in_")
-        ):
-            if isinstance(X, np.ma.MaskedArray):
-                X = np.ma.filled(X.astype(np.float64), np.nan)
-            X = validate_data(self, X, reset=reset, dtype=_FLOATS, ensure_all_finite=False)
-        table: NDArray[Any] = X if X.flags.forc and X.flags.aligned else np.array(X, order="C")
+        plain = not reset and is_ready(X) and not hasattr(self, "feature_names_in_")
+        unchecked = plain and X.shape[1] == self.n_features_in_
+        table: NDArray[Any] = X if unchecked else as_table(self, X, reset=reset)
         return table
 
     def _colony_settings(self, n_samples: int, started: float) -> ColonySettings:

@@ -1,11 +1,13 @@
 """The ant-colony decision tree classifier."""
 
 import time
+import warnings
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array
 from sklearn.utils.class_weight import compute_class_weight
 
@@ -13,8 +15,8 @@ from evomark import _core
 from evomark._progress import with_callbacks
 from evomark._signals import Floats
 from evomark._splits import inner_folds
-from evomark._validation import check_real, encode_classes
-from evomark.tree._base import Algorithm, ColonyTree, MaxIter, optional_count
+from evomark._validation import check_real, encode_classes, optional_count
+from evomark.tree._base import Algorithm, ColonyTree, MaxIter
 
 _MAX_CLASSES = 1000
 # With fewer rows, a held-out fold says nothing about the size.
@@ -48,7 +50,8 @@ class ACOTreeClassifier(ClassifierMixin, ColonyTree):
         reproduce exactly.
     max_iter : "auto", int or None, default="auto"
         "auto" is a fixed amount of work, about two seconds on one core for 16 leaves, or less if
-        the search stalls. An int is a number of iterations. None runs until `max_time`.
+        the search stalls; for the paper's algorithm it is 200 iterations. An int is a number of
+        iterations, of which validation takes 60%. None runs until `max_time`.
     cv : int, splitter or iterable of splits, default=5
         The folds that choose the size. A number makes stratified folds that keep groups whole.
     algorithm : {"refined", "paper"}, default="refined"
@@ -124,7 +127,8 @@ class ACOTreeClassifier(ClassifierMixin, ColonyTree):
         """ACO DTree as Bursa, Huptych and Lhotska (2008) describe it, to a depth of 5.
 
         Ants build random trees along the pheromone, and a particle swarm tunes the thresholds.
-        There is no greedy seed, exact refit or validation.
+        There is no greedy seed, exact refit or validation. The population grows with the features,
+        so on a wide table set `max_time` or `population_size`.
         """
         settings = {
             "algorithm": "paper",
@@ -162,21 +166,29 @@ class ACOTreeClassifier(ClassifierMixin, ColonyTree):
                 f"y has {len(self.classes_)} classes, over the limit of {_MAX_CLASSES}"
             )
         weights = self._weights(classes, sample_weight)
+        n_rows = int(np.count_nonzero(weights))
         max_leaves = optional_count("max_leaf_nodes", self.max_leaf_nodes)
-        seed = self._colony_settings(len(table), started).seed
+        seed = self._colony_settings(n_rows, started).seed
         penalty, folds = _NEGLIGIBLE, []
         if not (isinstance(self.leaf_penalty, str) and self.leaf_penalty == "auto"):
             penalty = check_real('leaf_penalty, unless "auto",', self.leaf_penalty)
-        elif len(table) >= _FEWEST_TO_VALIDATE or not isinstance(self.cv, int):
+        elif n_rows >= _FEWEST_TO_VALIDATE or not isinstance(self.cv, int):
             folds = inner_folds(self.cv, table, classes, groups, seed)
 
-        settings = self._colony_settings(len(table), started)._replace(seed=seed)
+        settings = self._colony_settings(n_rows, started)._replace(seed=seed)
         data = (table, classes.astype(np.uint16), weights)
         n_runs = len(folds) + 2 if folds else 1
         with self._reporting(n_runs * _core.COLONY_STEPS, X, y) as on_step:
             fitted = _core.fit_classifier_tree(settings, data, max_leaves, penalty, folds, on_step)
             self.training_errors_ = self._store(fitted)
             self.validation_errors_ = dict(enumerate(fitted["validation"], 1))
+        if folds and not self.validation_errors_:
+            warnings.warn(
+                "the search ended before any fold could validate the size, so the tree may be too "
+                "large; raise max_time, or set leaf_penalty",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:

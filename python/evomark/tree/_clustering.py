@@ -16,13 +16,15 @@ from evomark.tree._base import Algorithm, ColonyTree, MaxIter
 
 # The last two need all pairs of rows.
 _SEARCH_ROWS = {"davies_bouldin": 5000, "silhouette": 2000, "dunn": 2000}
+_DISTANCE_TERMS = 5e8
+_LARGEST_FINITE_DUNN = 1e100
 
 
 class ACOTreeClustering(ClusterMixin, ColonyTree):
     """Clusters that are the leaves of a small tree, chosen by a validity index.
 
     Distances are Euclidean. The search sees a random 2,000 rows of a larger table (5,000 for
-    Davies-Bouldin), and then routes them all.
+    Davies-Bouldin, or fewer under a short `max_time`), and then routes them all.
 
     Parameters
     ----------
@@ -34,7 +36,8 @@ class ACOTreeClustering(ClusterMixin, ColonyTree):
         Whether to measure distances in each feature's SDs. Rules stay in the original units.
     min_samples_leaf : int or float, default=0.02
         A number of rows, or a share of them. Every index rewards setting a few outliers apart,
-        which this prevents. It is applied in proportion to the rows that the search sees.
+        which this prevents. It holds in proportion on the rows that the search sees, so only
+        roughly on a larger table.
     max_depth, max_time, max_iter, algorithm, use_pheromone, population_size, random_state, n_jobs
         As in `ACOTreeClassifier`.
 
@@ -45,7 +48,9 @@ class ACOTreeClustering(ClusterMixin, ColonyTree):
     n_clusters_ : int
     index_ : float
         The index on the rows that the search saw.
-    tree_, trees_, pheromone_, trails_, history_
+    trees_ : dict of int to Tree
+        The best tree found of each size. See `with_leaves`.
+    tree_, pheromone_, trails_, history_
         As in `ACOTreeClassifier`. Losses in `history_` are negated where higher is better.
     indices_ : dict of int to float
         The index of each tree in `trees_`.
@@ -105,7 +110,11 @@ class ACOTreeClustering(ClusterMixin, ColonyTree):
             clusters = (check_count("n_clusters", self.n_clusters),) * 2
         table = seen = self._as_table(X, reset=True)
         settings = self._colony_settings(len(table), started)
-        if len(table) > (limit := _SEARCH_ROWS[self.index]):
+        limit = _SEARCH_ROWS[self.index]
+        if self.max_time is not None:
+            # The distances must be ready well within the time.
+            limit = min(limit, 200 + int((self.max_time * _DISTANCE_TERMS / table.shape[1]) ** 0.5))
+        if len(table) > limit:
             seen = table[
                 np.random.default_rng(settings.seed).choice(len(table), limit, replace=False)
             ]
@@ -123,8 +132,12 @@ class ACOTreeClustering(ClusterMixin, ColonyTree):
         data = (seen, centres.tolist(), scales.tolist())
         with self._reporting(_core.COLONY_STEPS, X, y) as on_step:
             fitted = _core.fit_cluster_tree(settings, data, clusters, self.index, on_step)
-            self.indices_ = self._store(fitted)
-            self.index_: float = fitted["loss"]
+            # Clusters of identical rows have no width, which the search rates as merely huge.
+            self.indices_ = {
+                size: value if value < _LARGEST_FINITE_DUNN else np.inf
+                for size, value in self._store(fitted).items()
+            }
+            self.index_: float = self.indices_[self.tree_.n_leaves]
         for tree in (self.tree_, *self.trees_.values()):
             sizes = np.bincount(tree.apply(table, self.n_jobs), minlength=tree.node_count)
             for node in np.flatnonzero(~tree.is_leaf)[::-1]:

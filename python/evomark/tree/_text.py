@@ -14,7 +14,8 @@ def export_text(
 ) -> str:
     """Return the rules, with each leaf's training rows by class.
 
-    Thresholds are printed exactly, so following the rules by hand gives what `predict` gives.
+    Thresholds are printed exactly, so following the rules by hand gives what `predict` gives. A
+    missing value that no rule mentions goes the way of most training weight.
 
     Parameters
     ----------

@@ -34,6 +34,10 @@ impl<'a> Clock<'a> {
         Self { deadline, ..*self }
     }
 
+    pub fn without_deadline(&self) -> Self {
+        Self { deadline: None, ..*self }
+    }
+
     /// The share of the time from `since` to the deadline that has passed.
     pub fn progress(&self, since: Instant) -> f64 {
         let whole = |end: Instant| end.saturating_duration_since(since).as_secs_f64().max(1e-9);

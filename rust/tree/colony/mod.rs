@@ -13,8 +13,7 @@ use std::time::{Duration, Instant};
 
 pub use self::budget::{Budget, Clock, Effort};
 pub use self::paper::PaperAnts;
-use self::pheromone::Deposit;
-pub use self::pheromone::Pheromone;
+pub use self::pheromone::{Deposit, Pheromone};
 pub use self::refined::{Aim, RefinedAnts};
 pub use self::scout::{Scout, Sight};
 use super::flat::FlatTree;
@@ -140,6 +139,8 @@ pub struct Colony<'a> {
     pub by_size: Vec<Option<Member>>,
     pub pheromone: Pheromone,
     pub history: Vec<Record>,
+    /// Laid at every iteration, as a scent that does not fade.
+    leads: Vec<Deposit>,
     use_pheromone: bool,
 }
 
@@ -151,7 +152,16 @@ impl<'a> Colony<'a> {
             by_size: vec![None; max_leaves.min(LARGEST_KEPT)],
             pheromone: Pheromone::new(table.features()),
             history: Vec::new(),
+            leads: Vec::new(),
             use_pheromone: settings.use_pheromone,
+        }
+    }
+
+    /// Starts trails towards features that are known to be promising.
+    pub fn scent(&mut self, leads: &[Deposit]) {
+        if self.use_pheromone {
+            self.pheromone.update(leads.iter().map(|&(edge, merit)| (edge, 10.0 * merit)));
+            self.leads = leads.iter().map(|&(edge, merit)| (edge, merit / 2.0)).collect();
         }
     }
 
@@ -192,7 +202,6 @@ impl<'a> Colony<'a> {
     ) -> Result<ControlFlow<()>> {
         let started = Instant::now();
         let (mut work, mut idle, mut steps, mut progress) = (0, 0, 0, 0.0);
-        self.record(clock);
         for iteration in 0.. {
             let seed = seed.branch(iteration);
             let (population, batch) = ants.numbers();
@@ -271,7 +280,7 @@ impl<'a> Colony<'a> {
             let share = if A::IS_PAPER { share } else { share / 10.0 };
             deposits.extend(self.deposits::<A>(&member.tree, share));
         }
-        self.pheromone.update(deposits.into_iter());
+        self.pheromone.update(deposits.into_iter().chain(self.leads.iter().copied()));
         if A::IS_PAPER {
             self.pheromone.adapt();
         }

@@ -53,14 +53,24 @@ impl PaperAnts<'_> {
                 None => random.random_range(0..self.table.features()),
             };
             let column = random.random_range(self.table.columns_of(feature));
-            let split =
-                Split { column, cut: random.random_range(0..self.table.column(column).levels) };
+            let split = Split { column, cut: self.random_cut(column, &path, random) };
             let leaf = Node::default();
             tree = tree.replaced(at, &join(leaf, split, &[leaf], &[leaf]));
             open.iter_mut().chain(&mut refused).filter(|it| **it > at).for_each(|it| *it += 2);
             open.extend([at + 1, at + 2]);
         }
         tree
+    }
+
+    /// The middle one of a few random rows that reach the node, so that both sides have rows.
+    fn random_cut(&self, column: u32, path: &[(Split, bool)], random: &mut Stream) -> u32 {
+        let rank = |column, row: usize| self.table.column(column).ranks[row];
+        let reaches =
+            |&row: &usize| path.iter().all(|&(it, left)| (rank(it.column, row) <= it.cut) == left);
+        let rows = (0..200).map(|_| random.random_range(0..self.table.rows()));
+        let mut cuts: Vec<_> = rows.filter(reaches).take(5).map(|row| rank(column, row)).collect();
+        cuts.sort_unstable();
+        cuts.get(cuts.len() / 2).copied().unwrap_or(0)
     }
 
     /// A particle holds each split's threshold as a share of its column's distinct values.

@@ -21,6 +21,10 @@ impl Sight {
         Self((all.len() <= WIDEST_WHOLE).then(|| View::new(table, &all)))
     }
 
+    pub fn is_partial(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// Calls `act` with a view that includes columns of `tree`.
     pub fn with_view<T>(
         &self,

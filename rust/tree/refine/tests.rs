@@ -98,7 +98,7 @@ proptest! {
     fn settling_never_hurts_and_leaves_no_better_top_split(case in cases(20..200)) {
         with_refiners(case, |refiner| {
             let (sample, clock) = (refiner.sample, refiner.clock);
-            let start = crate::tree::greedy::grow(sample, 3, 8, clock, &Workers::inline()).unwrap();
+            let start = crate::tree::greedy::grow(sample, 3, 8, clock, &Workers::inline()).unwrap().tree;
             let mut tree = start.clone();
             for _ in 0..5 {
                 tree = refiner.settle(&tree, &sample.rows, 3);

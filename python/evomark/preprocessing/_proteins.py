@@ -1,0 +1,191 @@
+"""Peptide columns summarised by protein."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from evomark._names import input_names
+from evomark._signals import Floats
+from evomark._validation import check_count, check_option
+
+
+class ProteinAggregator(TransformerMixin, BaseEstimator):
+    """Summarise each protein's peptides in one column. Labels are not used.
+
+    Parameters
+    ----------
+    mapping : dict, pandas Series or None, default=None
+        From a peptide's column name to its protein. A shared peptide has a list of proteins, or a
+        string such as "P02768;P02769", or appears several times in a Series. Names are compared as
+        text, without surrounding spaces. The columns of an array are "x0", "x1" and so on, or their
+        positions. None makes each column a protein of its own.
+    statistic : {"mean", "median", "mode", "max"}, default="mean"
+        Of several modes, the smallest is taken.
+    min_peptides : int, default=1
+        A protein with fewer peptide columns is left out.
+    shared : {"drop", "first", "all"}, default="drop"
+        A peptide of several proteins is evidence for none in particular. It can instead count for
+        the first one listed, or for all.
+    unmapped : {"drop", "keep", "raise"}, default="drop"
+        "keep" gives a column that has no protein an output column of its own.
+    undetected : {"skip", "zero"}, default="skip"
+        Whether zeros and NaN are left out of the statistic, or count as 0. A protein with no
+        detected peptide is 0 either way.
+
+    Attributes
+    ----------
+    peptides_ : dict of str to ndarray
+        For each output column, the indices of its input columns.
+    dropped_ : ndarray of int
+        The input columns that are not used.
+
+    Examples
+    --------
+    >>> X = pd.DataFrame({"AAK": [2.0, 0.0], "GLR": [4.0, 5.0], "VTK": [1.0, 1.0]})
+    >>> proteins = ProteinAggregator({"AAK": "ALB", "GLR": "ALB", "VTK": "APOA1"})
+    >>> proteins.set_output(transform="pandas").fit_transform(X)
+       ALB  APOA1
+    0  3.0    1.0
+    1  5.0    1.0
+    """
+
+    def __init__(
+        self,
+        mapping: "Mapping[Any, Any] | pd.Series[Any] | None" = None,
+        statistic: Literal["mean", "median", "mode", "max"] = "mean",
+        *,
+        min_peptides: int = 1,
+        shared: Literal["drop", "first", "all"] = "drop",
+        unmapped: Literal["drop", "keep", "raise"] = "drop",
+        undetected: Literal["skip", "zero"] = "skip",
+    ) -> None:
+        self.mapping = mapping
+        self.statistic = statistic
+        self.min_peptides = min_peptides
+        self.shared = shared
+        self.unmapped = unmapped
+        self.undetected = undetected
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Match the columns of `X` to proteins."""
+        self.__dict__.pop("peptides_", None)
+        check_option("statistic", self.statistic, "mean", "median", "mode", "max")
+        check_option("shared", self.shared, "drop", "first", "all")
+        check_option("unmapped", self.unmapped, "drop", "keep", "raise")
+        check_option("undetected", self.undetected, "skip", "zero")
+        self._checked(X, reset=True)
+        # scikit-learn keeps only names that are text, but peptide ids are often numbers.
+        self._columns = [str(it) for it in getattr(X, "columns", [])]
+        names = self._columns or list(input_names(self))
+        columns: dict[str, list[int]] = defaultdict(list)
+        alone = {}
+        for column, (name, proteins) in enumerate(zip(names, self._proteins(names), strict=True)):
+            if not proteins and self.unmapped == "raise":
+                raise ValueError(f"column {name!r} has no protein in the mapping")
+            if not proteins and self.unmapped == "keep":
+                alone[name] = [column]
+            if len(proteins) == 1 or self.shared != "drop":
+                for protein in proteins[: None if self.shared == "all" else 1]:
+                    columns[protein].append(column)
+        if clashes := alone.keys() & columns.keys():
+            raise ValueError(f"{min(clashes)!r} names both a protein and a column without one")
+        fewest = check_count("min_peptides", self.min_peptides)
+        kept = {protein: it for protein, it in sorted(columns.items()) if len(it) >= fewest} | alone
+        if not kept:
+            raise ValueError(
+                f"no protein has min_peptides={fewest} peptides among the columns, with "
+                f"shared={self.shared!r}"
+            )
+        self.peptides_ = {protein: np.array(it) for protein, it in kept.items()}
+        self.dropped_ = np.setdiff1d(np.arange(len(names)), np.concatenate(list(kept.values())))
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Return a column for each protein, in the order of their names."""
+        check_is_fitted(self, "peptides_")
+        table, columns = (
+            self._checked(X, reset=False),
+            [str(it) for it in getattr(X, "columns", [])],
+        )
+        if columns and self._columns and columns != self._columns:
+            raise ValueError("X must have the columns that fit saw, in the same order")
+        groups = list(self.peptides_.values())
+        sizes = np.array([len(group) for group in groups])
+        summary = np.empty((len(table), len(groups)))
+        # Proteins with equally many peptides are done together.
+        for size in np.unique(sizes):
+            alike = np.flatnonzero(sizes == size)
+            values = table[:, np.array([groups[it] for it in alike])]
+            skip = self.undetected == "skip"
+            values = np.where(values == 0, np.nan, values) if skip else np.nan_to_num(values)
+            summary[:, alike] = _summarise(values, self.statistic)
+        return np.nan_to_num(summary, copy=False)
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
+        check_is_fitted(self, "peptides_")
+        input_names(self, input_features)
+        return np.array(list(self.peptides_), dtype=object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    def _checked(self, X: Any, *, reset: bool) -> Floats:
+        options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
+        checked = validate_data(self, X, reset=reset, **options)
+        return np.asarray(checked.toarray() if issparse(checked) else checked)
+
+    def _proteins(self, names: list[str]) -> list[list[str]]:
+        """The proteins of each column."""
+        if self.mapping is None:
+            return [[name] for name in names]
+        known = parse_mapping(self.mapping)
+        found = [known.get(name.strip(), []) for name in names]
+        if not any(found) and not self._columns:
+            found = [known.get(str(position), []) for position in range(len(names))]
+        if not any(found):
+            raise ValueError(
+                f"the mapping matches no column: its peptides are like {list(known)[:3]}, but the "
+                f"columns are like {names[:3]}. In a Pipeline, keep names with "
+                'set_output(transform="pandas")'
+            )
+        return found
+
+
+def parse_mapping(mapping: Any) -> dict[str, list[str]]:
+    if not isinstance(mapping, Mapping | pd.Series):
+        raise ValueError(f"mapping must be a dict or a pandas Series, got {type(mapping).__name__}")
+    known: dict[str, list[str]] = defaultdict(list)
+    for peptide, entry in mapping.items():
+        listed = known[str(peptide).strip()]
+        entries = sorted(entry) if isinstance(entry, set | frozenset) else entry
+        for text in entries if pd.api.types.is_list_like(entries) else [entries]:
+            for protein in [] if pd.isna(text) else map(str.strip, str(text).split(";")):
+                if protein and protein not in listed:
+                    listed.append(protein)
+    return dict(known)
+
+
+def _summarise(values: Floats, statistic: str) -> Any:
+    """Along the last axis, without NaN; NaN or 0 where nothing else is left."""
+    if statistic == "max":
+        return np.fmax.reduce(values, axis=2)
+    present = (values == values).sum(axis=2, keepdims=True).clip(1)
+    if statistic == "mean":
+        return np.nansum(values, axis=2) / present[..., 0]
+    ordered = np.sort(values, axis=2)
+    if statistic == "median":
+        middle = np.concatenate([(present - 1) // 2, present // 2], axis=2)
+        return np.take_along_axis(ordered, middle, axis=2).mean(axis=2)
+    places = np.arange(values.shape[2])
+    starts_run = np.diff(ordered, axis=2, prepend=np.nan) != 0
+    repeats = places - np.maximum.accumulate(places * starts_run, axis=2)
+    return np.take_along_axis(ordered, repeats.argmax(axis=2, keepdims=True), axis=2)[..., 0]

@@ -1,7 +1,7 @@
 //! The entropy kernels on one thread: `cargo bench`. `EVOMARK_SIMD` selects the vector level.
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use evomark::entropy::{Convention, Grid, Signal, measure_named};
+use evomark::entropy::{Convention, Estimate, Grid, Measure, Signal};
 use evomark::random::Seed;
 use evomark::threads::Workers;
 use rand::RngExt;
@@ -13,19 +13,22 @@ fn noise(len: usize) -> Vec<f64> {
 
 fn kernels(criterion: &mut Criterion) {
     let workers = Workers::inline();
-    let convention = Convention { relative: true, delay: 1 };
-    let cases = [("sample", vec![2]), ("sample", (1..=8).collect()), ("approximate", vec![2])];
-    for (name, dimensions) in cases {
-        let mut group = criterion.benchmark_group(format!("{name}, m {dimensions:?}"));
-        let grid = Grid::new(dimensions, vec![0.2], vec![1], convention).unwrap();
-        let measure = measure_named(name).unwrap();
+    let cases = [
+        (Measure::Sample, vec![2]),
+        (Measure::Sample, (1..=8).collect()),
+        (Measure::Approximate, vec![2]),
+    ];
+    for (measure, dimensions) in cases {
+        let mut group = criterion.benchmark_group(format!("{measure:?}, m {dimensions:?}"));
+        let grid =
+            Grid::new(measure, dimensions, vec![0.2], vec![1], Convention::default()).unwrap();
         // Sizes on both sides of each switch between kernels.
         for len in [300, 1000, 7900, 8100, 19_900, 20_100, 39_900, 40_100, 1_000_000] {
             let samples = noise(len);
             let signals = Signal::check_all(&[&samples], false, &workers).unwrap();
             group.sample_size(10).throughput(Throughput::Elements(len as u64));
             group.bench_function(BenchmarkId::from_parameter(len), |bencher| {
-                bencher.iter(|| grid.measure(measure, &signals, &workers));
+                bencher.iter(|| grid.measure(&signals, Estimate::value, &workers));
             });
         }
     }

@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import train_test_split
 
-from evomark.io import read_signal_folder
+from evomark.io import Recording, read_hypnogram, read_signal, read_signal_folder, read_wfdb
+from evomark.signals import beat_features, cut_epochs, match_beats
 
 needs_data = pytest.mark.skipif(
     not os.environ.get("EVOMARK_DATA"), reason="EVOMARK_DATA is not set, so real data is skipped"
@@ -122,3 +123,45 @@ def plasma():
     samples = pd.read_csv(locate("peptides-covid-plasma/samples.csv")).query("label != 'pooled_qc'")
     X = table[samples["column"]].T.fillna(0).astype(float)
     return X, (samples["label"] == "covid").to_numpy(int), table["Leading.razor.protein"]
+
+
+DS1 = "101 106 108 109 112 114 115 116 118 119 122 124 201 203 205 207 208 209 215 220 223 230"
+DS2 = "100 103 105 111 113 117 121 123 200 202 210 212 213 214 219 221 222 228 231 232 233 234"
+
+
+@cache
+def ecg(record):
+    """MLII, or the first lead of the two records that lack it."""
+    return read_wfdb(locate("mitdb") / record, "V5" if record in ("102", "104") else None)
+
+
+def beats(records, feature_set="full", detect=False):
+    """Features, symbols and records. A detected peak without an annotation has the symbol "x"."""
+    tables, symbols = [], []
+    for name in records.split():
+        record = ecg(name)
+        tables.append(
+            beat_features(record.signal, record.fs, None if detect else record.beats, feature_set)
+        )
+        matched = match_beats(tables[-1].index.get_level_values("sample"), record.beats, record.fs)
+        symbols.append(np.where(matched < 0, "x", record.symbols[matched]))
+    return (
+        pd.concat(tables),
+        np.concatenate(symbols),
+        np.repeat(records.split(), list(map(len, tables))),
+    )
+
+
+@cache
+def sleep():
+    """Epochs of 20 s, as they were scored, at 50 Hz; stages with S3 and S4 as one; subjects."""
+    names = {"5": "wake", "4": "REM", "3": "S1", "2": "S2", "1": "deep", "0": "deep"}
+    folder, cut = locate("sleep-dreams"), []
+    for subject in range(1, 9):
+        _, signal = read_signal(folder / f"excerpt{subject}.txt")
+        recording = Recording({"C3": signal}, {"C3": {1: 100, 3: 50}.get(subject, 200)})
+        stages = read_hypnogram(folder / f"Hypnogram_excerpt{subject}.txt", 5)
+        cut.append(cut_epochs(recording, stages, duration=20, fs=50))
+    y = np.array([names.get(stage, "") for it in cut for stage in it.y])
+    subjects = np.repeat(np.arange(8), [len(it.y) for it in cut])
+    return np.concatenate([it.X for it in cut])[y != ""], y[y != ""], subjects[y != ""]

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import evomark
+from evomark.feature_extraction import EEGFeatures
 from evomark.feature_extraction._base import EntropyTransformer
 from evomark.preprocessing import BinProbabilityEncoder
 
@@ -29,7 +30,7 @@ def test_estimator(estimator, check):
         check(estimator)
     except (ValueError, AssertionError) as error:
         too_short = "too short" in f"{error} {error.__cause__}"
-        if too_short and isinstance(estimator, EntropyTransformer):
+        if too_short and isinstance(estimator, EntropyTransformer | EEGFeatures):
             pytest.xfail("a few points are too short; see test_signal_contract.py")
         cross_fitted = "fit_transform and transform outcomes not consistent" in str(error)
         if cross_fitted and isinstance(estimator, BinProbabilityEncoder):

@@ -45,3 +45,13 @@ def test_the_protein_level_with_numeric_names_and_three_classes():
     )
     with pytest.raises(ValueError, match="matches no column"):
         make_peptide_pipeline(mapping).fit(X, y)
+
+
+def test_the_peptide_pipeline_checks_the_columns_that_it_does_not_select():
+    X, y, _ = make_peptides(60, 40, effect=3, random_state=0)
+    X.columns = range(40)
+    with pytest.raises(ValueError, match="feature names should match"):
+        make_peptide_pipeline().fit(X, y).predict(X.iloc[:, ::-1])
+    X[39] = -1.0
+    with pytest.raises(ValueError, match="column '39' is -1"):
+        make_peptide_pipeline().fit(X, y)

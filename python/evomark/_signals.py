@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 Floats: TypeAlias = NDArray[np.float64]
 SignalsLike: TypeAlias = ArrayLike | Sequence[ArrayLike]
 
+_FLOAT = np.dtype(np.float64)
+
 
 @dataclass(slots=True)
 class Signals:
@@ -25,11 +27,14 @@ class Signals:
     def lengths(self) -> NDArray[np.intp]:
         return np.ediff1d(self.ends, to_begin=self.ends[0]).astype(np.intp)
 
+    def split(self) -> list[Floats]:
+        return np.split(self.samples, self.ends[:-1].astype(np.intp))
+
     def channel(self, channel: int) -> "Signals":
         """One channel of signals that are shaped (rows, channels) or (rows,)."""
         if len(self.shape) == 1:
             return self
-        parts = np.split(self.samples, self.ends[:-1].astype(np.intp))[channel :: self.shape[1]]
+        parts = self.split()[channel :: self.shape[1]]
         return replace(_join(parts), noun=f"channel {channel}, row")
 
     def name(self, index: int) -> str:
@@ -59,6 +64,14 @@ def is_ragged(x: Any) -> bool:
 
 def as_signals(x: SignalsLike, axis: int = -1) -> Signals:
     """Accept one signal, an array with time along `axis`, or a list of unequal signals."""
+    if (
+        type(x) is np.ndarray
+        and x.ndim == 1
+        and axis == -1
+        and x.dtype is _FLOAT
+        and x.flags.carray
+    ):
+        return Signals(x, np.array([len(x)], dtype=np.uintp), ())
     if is_ragged(x):
         if axis != -1:
             raise ValueError(f"signals of different lengths need axis=-1, got axis={axis}")

@@ -65,7 +65,7 @@ def draw_seed(random_state: Any) -> int:
 
 
 def check_jobs(n_jobs: Any) -> int | None:
-    if n_jobs is not None and not (isinstance(n_jobs, int | Integral) and abs(int(n_jobs)) < 2**31):
+    if n_jobs is not None and not (hasattr(n_jobs, "__index__") and abs(int(n_jobs)) < 2**31):
         raise ValueError(f"n_jobs must be None or an integer, got {n_jobs!r}")
     return None if n_jobs is None else int(n_jobs)
 

@@ -7,7 +7,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::threads;
-use crate::entropy::{self, Convention, Grid, Measure, Signal};
+use crate::entropy::{Convention, Estimate, Grid, Measure, Offsets, Signal};
 use crate::error::{Error, Result};
 
 /// `evomark._signals.Signals`: all samples end to end, and where each signal stops.
@@ -40,38 +40,66 @@ impl Signals<'_> {
 /// `evomark.entropy._grid.Grid`.
 #[derive(FromPyObject)]
 pub struct GridSettings {
+    measure: MeasureSettings,
     m: Vec<usize>,
     r: Vec<f64>,
     scales: Vec<usize>,
     relative: bool,
     delay: usize,
+    method: String,
     pub allow_gaps: bool,
+}
+
+/// `evomark.entropy._grid.MeasureSettings`.
+#[derive(FromPyObject)]
+struct MeasureSettings {
+    name: String,
+    power: f64,
+    edges: Vec<f64>,
+    bins: usize,
+    normalize: bool,
 }
 
 impl GridSettings {
     pub fn into_grid(self) -> Result<Grid> {
-        let convention = Convention { relative: self.relative, delay: self.delay };
-        Grid::new(self.m, self.r, self.scales, convention)
+        let MeasureSettings { name, power, edges, bins, normalize } = self.measure;
+        let measure = match name.as_str() {
+            "sample" => Measure::Sample,
+            "approximate" => Measure::Approximate,
+            "fuzzy" => Measure::Fuzzy { power },
+            "permutation" => Measure::Permutation { weighted: false, normalize },
+            "weighted_permutation" => Measure::Permutation { weighted: true, normalize },
+            "dispersion" => Measure::Dispersion { edges, normalize },
+            "distribution" => Measure::Distribution { bins },
+            _ => return Err(Error::Parameter(format!("there is no measure {name:?}"))),
+        };
+        let offsets = match self.method.as_str() {
+            "composite" => Offsets::Averaged,
+            "refined" => Offsets::Pooled,
+            _ => Offsets::First,
+        };
+        let convention = Convention { relative: self.relative, delay: self.delay, offsets };
+        Grid::new(measure, self.m, self.r, self.scales, convention)
     }
 }
 
 fn measure_grid<T: Copy + Send>(
     py: Python,
-    measure: Measure<T>,
     signals: &Signals,
     settings: GridSettings,
+    keep: fn(Estimate) -> T,
     n_jobs: Option<i64>,
 ) -> PyResult<Vec<T>> {
     let (allow_gaps, grid, slices) =
         (settings.allow_gaps, settings.into_grid()?, signals.slices()?);
     signals.explain(threads::run(py, n_jobs, grid.estimate(&slices), None, |workers| {
-        grid.measure(measure, &Signal::check_all(&slices, allow_gaps, workers)?, workers)
+        grid.measure(&Signal::check_all(&slices, allow_gaps, workers)?, keep, workers)
     })?)
 }
 
 type Flat<'py, T> = Bound<'py, PyArray1<T>>;
 
-/// A and B, flat, in the order (signal, scale, r, m).
+/// Sample entropy's A and B, flat, in the order (signal, scale, r, m).
 #[pyfunction]
 pub fn match_counts<'py>(
     py: Python<'py>,
@@ -79,21 +107,24 @@ pub fn match_counts<'py>(
     grid: GridSettings,
     n_jobs: Option<i64>,
 ) -> PyResult<(Flat<'py, i64>, Flat<'py, i64>)> {
-    let counts = measure_grid(py, entropy::match_counts, &signals, grid, n_jobs)?;
-    let (a, b): (Vec<_>, Vec<_>) = counts.iter().map(|it| (it.a as i64, it.b as i64)).unzip();
+    let terms = |estimate| match estimate {
+        Estimate::Ratio { a, b } => (a as i64, b as i64),
+        Estimate::Value(_) => (0, 0),
+    };
+    let (a, b): (Vec<_>, Vec<_>) =
+        measure_grid(py, &signals, grid, terms, n_jobs)?.into_iter().unzip();
     Ok((a.into_pyarray(py), b.into_pyarray(py)))
 }
 
-/// The named measure, flat, in the order (signal, scale, r, m).
+/// The grid's measure, flat, in the order (signal, scale, r, m).
 #[pyfunction(name = "entropy")]
 pub fn named_entropy<'py>(
     py: Python<'py>,
-    measure: &str,
     signals: Signals,
     grid: GridSettings,
     n_jobs: Option<i64>,
 ) -> PyResult<Flat<'py, f64>> {
-    Ok(measure_grid(py, entropy::measure_named(measure)?, &signals, grid, n_jobs)?.into_pyarray(py))
+    Ok(measure_grid(py, &signals, grid, Estimate::value, n_jobs)?.into_pyarray(py))
 }
 
 /// Checks the signals, and gives each one's SD and mean step between samples.

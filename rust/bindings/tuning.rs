@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 
 use super::entropy::{GridSettings, Signals};
 use super::threads;
-use crate::entropy::{Signal, measure_named};
+use crate::entropy::Signal;
 use crate::error::{Error, Result};
 use crate::random::Seed;
 use crate::search::{Evolution, Method};
@@ -16,7 +16,6 @@ use crate::tuning::{Choice, Cohort, Objective, Step, Tuner};
 #[derive(FromPyObject)]
 pub struct Settings {
     n_components: usize,
-    measure: String,
     objective: String,
     search: String,
     population_size: usize,
@@ -50,7 +49,6 @@ impl Settings {
         Ok(Tuner {
             components: self.n_components,
             objective,
-            measure: measure_named(&self.measure)?,
             evolution: Evolution {
                 method,
                 population,

@@ -1,22 +1,26 @@
 //! Approximate entropy (Pincus, 1991): equations 3 to 6 of To and Pham (2011).
 
 use super::counting::{Counter, Lengths, Neighbours};
+use super::measure::Estimate;
 use crate::error::Result;
 use crate::threads::Workers;
 
 /// The entropy for each `m` in `dimensions`; NaN if gaps leave no template.
-pub fn approximate_entropy(
+pub fn entropy(
     counter: &mut Counter,
     tolerance: f64,
     dimensions: &[usize],
     workers: &Workers,
-) -> Result<Vec<f64>> {
+) -> Result<Vec<Estimate>> {
     let lengths = Lengths::for_dimensions(dimensions);
     let neighbours: Vec<Neighbours> = counter.count(tolerance, &lengths, workers)?;
     let phi: Vec<_> = (lengths.all().iter().zip(&neighbours))
         .map(|(&length, Neighbours(counts))| mean_log_share(counts, counter.templates(length)))
         .collect();
-    Ok(lengths.adjacent(dimensions, &phi).map(|(_, shorter, longer)| shorter - longer).collect())
+    Ok(lengths
+        .adjacent(dimensions, &phi)
+        .map(|(_, shorter, longer)| Estimate::Value(shorter - longer))
+        .collect())
 }
 
 /// Works from a histogram, so the result does not depend on the order of `counts`, and each

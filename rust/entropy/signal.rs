@@ -16,7 +16,9 @@ const MAX_MAGNITUDE: f64 = 1e300;
 #[derive(Debug, Clone, Copy)]
 pub struct Signal<'a> {
     samples: &'a [f64],
+    mean: f64,
     sd: f64,
+    may_have_gaps: bool,
 }
 
 impl<'a> Signal<'a> {
@@ -38,9 +40,9 @@ impl<'a> Signal<'a> {
             ));
         }
         // A NaN, an infinity or an extreme magnitude all push the SD out of this range.
-        let sd = standard_deviation(samples);
+        let (mean, sd) = mean_and_sd(samples);
         if (1e-140..1e140).contains(&sd) {
-            return Ok(Self { samples, sd });
+            return Ok(Self { samples, mean, sd, may_have_gaps: false });
         }
         let refused = |x: &f64| if x.is_nan() { !allow_gaps } else { x.abs() > MAX_MAGNITUDE };
         if let Some(position) = samples.iter().position(refused) {
@@ -63,11 +65,20 @@ impl<'a> Signal<'a> {
         if present.is_empty() {
             return Err("holds nothing but NaN".into());
         }
-        Ok(Self { samples, sd: standard_deviation(&present) * unit })
+        let (mean, sd) = mean_and_sd(&present);
+        Ok(Self { samples, mean: mean * unit, sd: sd * unit, may_have_gaps: allow_gaps })
     }
 
     pub fn samples(&self) -> &'a [f64] {
         self.samples
+    }
+
+    pub fn may_have_gaps(&self) -> bool {
+        self.may_have_gaps
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.mean
     }
 
     /// The SD (ddof 0) of the samples that are present.
@@ -83,20 +94,20 @@ impl<'a> Signal<'a> {
         sum / f64::from(count)
     }
 
-    /// Means of whole windows of `scale` samples. A window that holds a gap is a gap.
-    pub fn coarse_grained(&self, scale: usize) -> Cow<'a, [f64]> {
+    /// Means of whole windows of `scale` samples, from `offset` on. A window that holds a gap is a gap.
+    pub fn coarse_grained(&self, scale: usize, offset: usize) -> Cow<'a, [f64]> {
         if scale == 1 {
             return Cow::Borrowed(self.samples);
         }
-        let windows = self.samples.chunks_exact(scale);
+        let windows = self.samples[offset..].chunks_exact(scale);
         windows.map(|window| pairwise_sum(window, |x| x) / scale as f64).collect()
     }
 }
 
-fn standard_deviation(values: &[f64]) -> f64 {
+fn mean_and_sd(values: &[f64]) -> (f64, f64) {
     let count = values.len() as f64;
     let mean = pairwise_sum(values, |x| x) / count;
-    (pairwise_sum(values, |x| (x - mean) * (x - mean)) / count).sqrt()
+    (mean, (pairwise_sum(values, |x| (x - mean) * (x - mean)) / count).sqrt())
 }
 
 #[inline(always)]

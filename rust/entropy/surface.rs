@@ -2,18 +2,27 @@
 
 use std::time::Duration;
 
-use super::counting::{Counter, MAX_LENGTH};
+use super::counting::MAX_LENGTH;
+use super::measure::{Estimate, Measure};
+use super::series::Series;
 use super::signal::Signal;
 use crate::error::{Error, Result, require};
 use crate::threads::Workers;
-use crate::vectors;
 
-pub const MAX_DIMENSION: usize = MAX_LENGTH - 1;
+const MAX_DIMENSION: usize = MAX_LENGTH - 1;
 /// The most values that one call may return.
 pub const MAX_VALUES: usize = 200_000_000;
 
-/// Measures a sorted series at one absolute tolerance, for each of several `m`.
-pub type Measure<T> = fn(&mut Counter, f64, &[usize], &Workers) -> Result<Vec<T>>;
+/// Which coarse-grained series stand for a scale.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Offsets {
+    /// The one that starts at the first sample (Costa and others, 2002).
+    First,
+    /// One for each offset, with their entropies averaged: composite (Wu and others, 2013).
+    Averaged,
+    /// The same, with their matches pooled: refined composite (Wu and others, 2014).
+    Pooled,
+}
 
 /// How templates are cut and tolerances read.
 #[derive(Debug, Clone, Copy)]
@@ -21,20 +30,24 @@ pub struct Convention {
     /// Whether r is a multiple of the SD at scale 1.
     pub relative: bool,
     pub delay: usize,
+    pub offsets: Offsets,
+}
+
+impl Default for Convention {
+    fn default() -> Self {
+        Self { relative: true, delay: 1, offsets: Offsets::First }
+    }
 }
 
 impl Convention {
-    pub fn counter(&self, signal: &Signal, scale: usize, workers: &Workers) -> Result<Counter> {
-        Counter::new(&signal.coarse_grained(scale), self.delay, vectors::selected()?.1, workers)
+    fn offset_count(&self, scale: usize) -> usize {
+        if self.offsets == Offsets::First { 1 } else { scale }
     }
 
-    pub fn tolerance(&self, signal: &Signal, r: f64) -> f64 {
-        if self.relative { r * signal.sd() } else { r }
-    }
-
-    /// The fewest samples that give two templates of length `m + 1`.
+    /// The fewest samples that give two templates of length `m + 1` at every offset.
     pub fn samples_needed(&self, m: usize, scale: usize) -> usize {
-        m.saturating_mul(self.delay).saturating_add(2).saturating_mul(scale)
+        let points = m.saturating_mul(self.delay).saturating_add(2);
+        points.saturating_mul(scale).saturating_add(self.offset_count(scale) - 1)
     }
 
     pub fn require_length(&self, signals: &[Signal], m: usize, scale: usize) -> Result<()> {
@@ -52,9 +65,10 @@ impl Convention {
     }
 }
 
-/// Valid, non-empty axes of (m, r, scale).
+/// A measure, and valid, non-empty axes of (m, r, scale).
 #[derive(Debug, Clone)]
 pub struct Grid {
+    measure: Measure,
     dimensions: Vec<usize>,
     tolerances: Vec<f64>,
     scales: Vec<usize>,
@@ -63,6 +77,7 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(
+        measure: Measure,
         dimensions: Vec<usize>,
         tolerances: Vec<f64>,
         scales: Vec<usize>,
@@ -79,7 +94,12 @@ impl Grid {
         }
         require!(!scales.contains(&0), "scales must be at least 1, got 0");
         require!(convention.delay > 0, "delay must be at least 1, got 0");
-        Ok(Self { dimensions, tolerances, scales, convention })
+        require!(
+            convention.offsets != Offsets::Pooled
+                || matches!(measure, Measure::Sample | Measure::Fuzzy { .. }),
+            "method=\"refined\" pools matches, so it needs sample or fuzzy entropy; use \"composite\""
+        );
+        Ok(Self { measure, dimensions, tolerances, scales, convention })
     }
 
     pub fn dimensions(&self) -> &[usize] {
@@ -98,25 +118,66 @@ impl Grid {
         self.convention
     }
 
+    pub fn shares_dimensions(&self) -> bool {
+        self.measure.shares_dimensions()
+    }
+
     /// The rough time of [`Grid::measure`] on one thread.
     pub fn estimate(&self, signals: &[&[f64]]) -> Duration {
         let passes = self.tolerances.len() as f64 * (1.0 + self.dimensions.len() as f64) / 2.0;
-        let shrinkage: f64 = self.scales.iter().map(|&scale| 1.0 / scale as f64).sum();
+        let series =
+            self.scales.iter().map(|&it| self.convention.offset_count(it) as f64 / it as f64);
+        let (shrinkage, m) =
+            (series.sum::<f64>(), self.dimensions.iter().max().map_or(1.0, |&m| m as f64));
         let nanoseconds = signals.iter().map(|signal| {
             let samples = signal.len() as f64;
-            passes * (500.0 + samples * shrinkage * (12.0 + samples / 1000.0))
+            passes * (500.0 + samples * shrinkage * self.measure.cost(samples, m))
         });
         Duration::from_nanos(nanoseconds.sum::<f64>() as u64)
     }
 
-    /// Values in the order (signal, scale, r, m).
+    /// One signal at one scale. Each pass is an r with its values of m; results follow that order.
+    pub fn at_scale<'a>(
+        &self,
+        signal: &Signal,
+        scale: usize,
+        passes: impl Iterator<Item = (f64, &'a [usize])> + Clone,
+        workers: &Workers,
+    ) -> Result<Vec<Estimate>> {
+        let Convention { relative, delay, offsets } = self.convention;
+        let (unit, count) =
+            (if relative { signal.sd() } else { 1.0 }, self.convention.offset_count(scale));
+        let mut totals = Vec::new();
+        for offset in 0..count {
+            let mut series =
+                Series::new(signal, signal.coarse_grained(scale, offset), delay, unit)?;
+            let mut estimates = Vec::new();
+            for (r, dimensions) in passes.clone() {
+                workers.check()?;
+                estimates.extend(self.measure.estimate(&mut series, r, dimensions, workers)?);
+            }
+            if offsets == Offsets::Averaged {
+                estimates
+                    .iter_mut()
+                    .for_each(|it| *it = Estimate::Value(it.value() / count as f64));
+            }
+            estimates
+                .iter_mut()
+                .zip(totals)
+                .for_each(|(estimate, total)| *estimate = estimate.plus(total));
+            totals = estimates;
+        }
+        Ok(totals)
+    }
+
+    /// What `keep` takes from each estimate, in the order (signal, scale, r, m).
     pub fn measure<T: Copy + Send>(
         &self,
-        measure: Measure<T>,
         signals: &[Signal],
+        keep: fn(Estimate) -> T,
         workers: &Workers,
     ) -> Result<Vec<T>> {
-        let Self { dimensions, tolerances, scales, convention } = self;
+        let Self { dimensions, tolerances, scales, convention, .. } = self;
         let sizes = [signals.len(), scales.len(), tolerances.len(), dimensions.len()];
         let total = sizes.into_iter().fold(1, usize::saturating_mul);
         require!(
@@ -126,18 +187,18 @@ impl Grid {
         );
         let largest = |axis: &[usize]| axis.iter().copied().max().unwrap_or(1);
         convention.require_length(signals, largest(dimensions), largest(scales))?;
+        let passes = tolerances.iter().map(|&r| (r, &dimensions[..]));
         let parts = workers.map(signals.len(), |signal, workers| {
-            let signal = &signals[signal];
+            // A long signal's first scale is most of its work, so each scale keeps all threads.
             let at_scale = |scale: usize, _: &Workers| {
-                let mut counter = convention.counter(signal, scales[scale], workers)?;
-                let mut values = Vec::with_capacity(tolerances.len() * dimensions.len());
-                for &r in tolerances {
-                    let tolerance = convention.tolerance(signal, r);
-                    values.extend(measure(&mut counter, tolerance, dimensions, workers)?);
-                }
-                Ok(values)
+                self.at_scale(&signals[signal], scales[scale], passes.clone(), workers)
             };
-            Ok(workers.map(scales.len(), at_scale)?.concat())
+            Ok(workers
+                .map(scales.len(), at_scale)?
+                .into_iter()
+                .flatten()
+                .map(keep)
+                .collect::<Vec<_>>())
         })?;
         Ok(parts.concat())
     }

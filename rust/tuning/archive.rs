@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::column::{Classes, Column};
-use crate::entropy::{Grid, Measure, Signal};
+use crate::entropy::{Estimate, Grid, Signal};
 use crate::error::{Result, require};
 use crate::search::{Genome, Space};
 use crate::threads::Workers;
@@ -34,7 +34,6 @@ pub struct Archive<'a> {
     signals: &'a [Signal<'a>],
     channels: usize,
     shortest: usize,
-    measure: Measure<f64>,
     keep_residuals: bool,
     /// `None` marks a triple that is undefined on some signal.
     columns: BTreeMap<Triple, Option<Column>>,
@@ -44,12 +43,7 @@ pub struct Archive<'a> {
 }
 
 impl<'a> Archive<'a> {
-    pub fn new(
-        cohort: Cohort<'a>,
-        grid: &'a Grid,
-        measure: Measure<f64>,
-        keep_residuals: bool,
-    ) -> Result<Self> {
+    pub fn new(cohort: Cohort<'a>, grid: &'a Grid, keep_residuals: bool) -> Result<Self> {
         let Cohort { signals, channels, class_of_row } = cohort;
         let classes = Classes::new(class_of_row)?;
         require!(
@@ -69,7 +63,6 @@ impl<'a> Archive<'a> {
             signals,
             channels,
             shortest,
-            measure,
             keep_residuals,
             columns,
             undefined_up_to,
@@ -153,16 +146,17 @@ impl<'a> Archive<'a> {
     }
 
     fn measure_row(&self, row: usize, sorted: &[Triple], workers: &Workers) -> Result<Vec<f64>> {
-        let convention = self.grid.convention();
         let mut values = Vec::with_capacity(sorted.len());
         for series in sorted.chunk_by(|a, b| a[..=SCALE] == b[..=SCALE]) {
             let signal = &self.signals[row * self.channels + series[0][CHANNEL] as usize];
-            let mut counter = convention.counter(signal, self.scale(&series[0]), workers)?;
-            for pass in series.chunk_by(|a, b| a[TOLERANCE] == b[TOLERANCE]) {
-                let dimensions: Vec<_> = pass.iter().map(|triple| self.dimension(triple)).collect();
-                let tolerance = convention.tolerance(signal, self.tolerance(&pass[0]));
-                values.extend((self.measure)(&mut counter, tolerance, &dimensions, workers)?);
-            }
+            let pass = |triples: &[Triple]| {
+                (self.tolerance(&triples[0]), triples.iter().map(|it| self.dimension(it)).collect())
+            };
+            let passes: Vec<(f64, Vec<_>)> =
+                series.chunk_by(|a, b| a[TOLERANCE] == b[TOLERANCE]).map(pass).collect();
+            let passes = passes.iter().map(|(r, dimensions)| (*r, &dimensions[..]));
+            let estimates = self.grid.at_scale(signal, self.scale(&series[0]), passes, workers)?;
+            values.extend(estimates.into_iter().map(Estimate::value));
         }
         Ok(values)
     }

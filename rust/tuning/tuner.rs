@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use super::archive::{Archive, CHANNEL, Cohort, DIMENSION, SCALE, TOLERANCE, Triple};
 use super::objective::{Objective, Panel};
-use crate::entropy::{Grid, MAX_VALUES, Measure};
+use crate::entropy::{Grid, MAX_VALUES};
 use crate::error::{Error, Result, require};
 use crate::random::Seed;
 use crate::search::{Evolution, Individual, Landscape, Method, Summary};
@@ -19,7 +19,6 @@ const MAX_SWAP_ROUNDS: usize = 10;
 pub struct Tuner {
     pub components: usize,
     pub objective: Objective,
-    pub measure: Measure<f64>,
     pub evolution: Evolution,
     pub seed: Seed,
 }
@@ -54,7 +53,7 @@ pub struct Tuned {
 impl Tuner {
     pub fn run(&self, cohort: Cohort, grid: &Grid, workers: &Workers) -> Result<Tuned> {
         let joint = self.objective == Objective::Joint;
-        let mut archive = Archive::new(cohort, grid, self.measure, joint)?;
+        let mut archive = Archive::new(cohort, grid, joint)?;
         let (space, components) = (archive.space(), self.components);
         self.validate(space.size(), archive.classes.rows())?;
 
@@ -66,7 +65,11 @@ impl Tuner {
                 settlers.truncate(self.evolution.population / 4);
                 let mut round = Round {
                     panel: self.panel(&archive, &chosen),
-                    band: if self.evolution.mutation_rate > 0.0 { DIMENSIONS_AT_ONCE } else { 1 },
+                    band: if self.evolution.mutation_rate > 0.0 && grid.shares_dimensions() {
+                        DIMENSIONS_AT_ONCE
+                    } else {
+                        1
+                    },
                     archive: &mut archive,
                     chosen: &chosen,
                     history: &mut history,

@@ -56,7 +56,9 @@ def panel_fitness(X, y, panel):
         t = (a.mean(axis=0) - b.mean(axis=0)) / sd * np.sqrt(size) / 2
         ridged = rho + np.diag(1 + 30 / size - np.diag(rho))
         given = rho**2 * (t[:, None] - rho * t) ** 2 / (1.02 - rho**2) / (1 + t**2 / size)
-        own = deviance(np.maximum(t**2, given.max(axis=1))).sum()
+        strength = np.argsort(np.argsort(np.abs(t), kind="stable"))
+        echoes = rho**4 * (strength > strength[:, None]) * (rho * np.outer(t, t) > 0)
+        own = deviance(np.maximum(t**2 * (1 - echoes.max(axis=1)), given.max(axis=1))).sum()
         scores.append(deviance(t @ np.linalg.solve(ridged, t)) + 0.6 * own)
     chance = sum(2 * np.log(X.shape[1] / k) + 2 for k in range(1, len(panel) + 1))
     return np.expm1(np.mean(np.log1p(scores))) - 0.6 * chance * 2 / len(groups)

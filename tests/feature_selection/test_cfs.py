@@ -91,6 +91,13 @@ def test_nominal_columns_by_type_name_or_position(rng):
         CFSSelector(nominal=["place"]).fit(frame, y)
 
 
+def test_numbers_held_as_objects_are_numbers():
+    X, y, _ = make_peptides(100, 60, effect=2, random_state=0)
+    assert_array_equal(
+        CFSSelector().fit(X.astype(object), y).order_, CFSSelector().fit(X, y).order_
+    )
+
+
 def test_noise_selects_nothing_and_says_so(rng):
     X, y = rng.normal(size=(60, 5)), np.arange(60) % 2
     for fewest in (0, 1):

@@ -77,6 +77,14 @@ def test_the_search_is_exposed():
     )
 
 
+def test_copies_of_one_marker_do_not_crowd_out_the_others(rng):
+    y = np.arange(200) % 2
+    X = rng.normal(size=(200, 500))
+    X[:, :12] = (X[:, 0] + 1.5 * y)[:, None] + 0.2 * X[:, 100:112]
+    X[:, 20:25] += y[:, None]
+    assert once().fit(X, y).support_[20:25].all()
+
+
 def test_every_class_gets_a_marker(rng):
     y = np.arange(200) % 4
     X = rng.normal(size=(200, 300))

@@ -58,6 +58,12 @@ def test_cross_fitting_keeps_a_rows_own_label_and_its_patients_out(rng):
     assert auc(X[twice], y[twice], twice) < 0.65 < auc(X[twice], y[twice])
 
 
+def test_holding_out_a_patient_does_not_betray_their_class():
+    patients = np.arange(120) // 20
+    encoded = BinProbabilityEncoder().fit_transform(np.zeros((120, 1)), patients % 2, patients)
+    assert_allclose(encoded, 0.5)
+
+
 def test_names_for_several_classes(rng):
     X = pd.DataFrame(rng.random((9, 2)), columns=["p", "q"])
     encoder = BinProbabilityEncoder().set_output(transform="pandas")

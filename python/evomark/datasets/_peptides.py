@@ -50,6 +50,7 @@ def make_peptides(
     n_proteins = max(n_features // 5, check_count("n_markers", n_markers, 0), 1)
     sizes = random.lognormal(0, 0.8, n_proteins)
     protein = random.choice(n_proteins, n_features, p=sizes / sizes.sum())
+    protein[random.permutation(n_features)[:n_markers]] = np.arange(min(n_markers, n_features))
     abundance = random.normal(size=(n_samples, n_proteins))
     abundance[:, :n_markers] += np.outer(y - 0.5, effect * random.choice([-1, 1], n_markers))
     dilution, response = random.normal(0, 0.3, (n_samples, 1)), random.normal(4, 1, n_features)

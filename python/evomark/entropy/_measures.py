@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from evomark import _core
 from evomark._signals import Floats, SignalsLike, as_signals
-from evomark.entropy._grid import Grid, Measure, NanPolicy, make_grid
-from evomark.entropy._surface import measure_grid, warn_if_undefined
+from evomark.entropy._grid import Measure, Method, NanPolicy, make_grid, point_grid
+from evomark.entropy._surface import single_value, surface
 
 
 def sample_entropy(
@@ -54,8 +54,8 @@ def sample_entropy(
     >>> round(sample_entropy([1, 2, 1, 2, 1, 3, 1, 2], r=0.5, relative=False), 4)
     0.6931
     """
-    grid = make_grid([m], [r], [1], relative, delay, nan_policy)
-    return _unwrap(_surface("sample", x, axis, grid, n_jobs)[..., 0, 0, 0])  # type: ignore[no-any-return]
+    grid = point_grid("sample", m, r, relative, delay, nan_policy)
+    return single_value(x, axis, grid, n_jobs)
 
 
 def approximate_entropy(
@@ -78,8 +78,8 @@ def approximate_entropy(
     >>> approximate_entropy([5] * 100)
     0.0
     """
-    grid = make_grid([m], [r], [1], relative, delay, nan_policy)
-    return _unwrap(_surface("approximate", x, axis, grid, n_jobs)[..., 0, 0, 0])  # type: ignore[no-any-return]
+    grid = point_grid("approximate", m, r, relative, delay, nan_policy)
+    return single_value(x, axis, grid, n_jobs)
 
 
 def match_counts(
@@ -106,10 +106,12 @@ def match_counts(
     >>> match_counts([0, 1, 0, 2, 0, 1, 1, 3], r=1, relative=False)
     (6, 11)
     """
-    grid = make_grid([m], [r], [1], relative, delay, nan_policy)
+    grid = point_grid("sample", m, r, relative, delay, nan_policy)
     signals = as_signals(x, axis)
     a, b = _core.match_counts(signals, grid, n_jobs)
-    return _unwrap(a.reshape(signals.shape)), _unwrap(b.reshape(signals.shape))
+    if not signals.shape:
+        return int(a[0]), int(b[0])
+    return a.reshape(signals.shape), b.reshape(signals.shape)
 
 
 def multiscale_entropy(
@@ -119,11 +121,13 @@ def multiscale_entropy(
     r: float = 0.15,
     *,
     measure: Measure = "sample",
+    method: Method = "standard",
     relative: bool = True,
     delay: int = 1,
     axis: int = -1,
     nan_policy: NanPolicy = "raise",
     n_jobs: int | None = -1,
+    **options: Any,
 ) -> Floats:
     """Entropy of the means of consecutive windows, for each window size.
 
@@ -134,7 +138,14 @@ def multiscale_entropy(
     ----------
     scales : int or iterable of int, default=20
         The window sizes. An int means 1 to `scales`.
-    measure : {"sample", "approximate"}, default="sample"
+    measure : str, default="sample"
+        Or "approximate", "fuzzy", "permutation", "weighted_permutation", "dispersion" or
+        "distribution". The last four ignore `r`.
+    method : {"standard", "composite", "refined"}, default="standard"
+        "composite" starts the windows at every offset, and averages the entropies. "refined"
+        pools the matches instead, which is more often defined; it needs sample or fuzzy entropy.
+    **options
+        The measure's own: `n`, `n_classes`, `n_bins` or `normalize`.
 
     Returns
     -------
@@ -146,8 +157,8 @@ def multiscale_entropy(
     >>> multiscale_entropy(noise, scales=[1, 5, 20]).round(1)
     array([2.5, 1.7, 1. ])
     """
-    grid = make_grid([m], [r], scales, relative, delay, nan_policy)
-    return _surface(measure, x, axis, grid, n_jobs)[..., 0, 0, :]
+    grid = make_grid(measure, [m], [r], scales, relative, delay, nan_policy, method, options)
+    return surface(x, axis, grid, n_jobs)[..., 0, 0, :]
 
 
 def entropy_surface(
@@ -157,11 +168,13 @@ def entropy_surface(
     scales: int | Iterable[int] = 20,
     *,
     measure: Measure = "sample",
+    method: Method = "standard",
     relative: bool = True,
     delay: int = 1,
     axis: int = -1,
     nan_policy: NanPolicy = "raise",
     n_jobs: int | None = -1,
+    **options: Any,
 ) -> Floats:
     """`multiscale_entropy` for every combination of `m` and `r`.
 
@@ -178,15 +191,5 @@ def entropy_surface(
     >>> entropy_surface(noise, m=[1, 2], r=[0.2, 0.3, 0.4], scales=5).shape
     (4, 2, 3, 5)
     """
-    return _surface(measure, x, axis, make_grid(m, r, scales, relative, delay, nan_policy), n_jobs)
-
-
-def _surface(measure: Measure, x: SignalsLike, axis: int, grid: Grid, n_jobs: int | None) -> Floats:
-    signals = as_signals(x, axis)
-    values = measure_grid(measure, signals, grid, n_jobs)
-    warn_if_undefined(measure, values, signals, grid)
-    return values
-
-
-def _unwrap(values: NDArray[Any]) -> Any:
-    return values if values.ndim else values.item()
+    grid = make_grid(measure, m, r, scales, relative, delay, nan_policy, method, options)
+    return surface(x, axis, grid, n_jobs)

@@ -14,18 +14,28 @@ from evomark._names import input_names
 from evomark._signals import Floats, Signals, SignalsLike, as_signals, is_ragged
 from evomark._validation import check_option
 from evomark.entropy import UndefinedEntropyWarning
-from evomark.entropy._grid import Measure
+from evomark.entropy._grid import WITHOUT_R
 
 Undefined: TypeAlias = Literal["replace", "nan", "raise"]
 
-_PREFIXES = {"sample": "sampen", "approximate": "apen"}
+_PREFIXES = {
+    "sample": "sampen",
+    "approximate": "apen",
+    "fuzzy": "fuzzen",
+    "permutation": "permen",
+    "weighted_permutation": "wpermen",
+    "dispersion": "dispen",
+    "distribution": "disten",
+    "cross_sample": "xsampen",
+    "multivariate_sample": "mvsampen",
+}
 _ROWS_NAMED = 10
 
 
 class EntropyTransformer(TransformerMixin, BaseEstimator, ABC):
     """One column for each row of `parameters_` and entry of `channels_`."""
 
-    measure: Measure
+    measure: str
     nan_policy: str
     undefined: Undefined
     parameters_: Floats
@@ -66,11 +76,12 @@ class EntropyTransformer(TransformerMixin, BaseEstimator, ABC):
         check_is_fitted(self, "parameters_")
         if input_features is not None and hasattr(self, "n_features_in_"):
             input_names(self, input_features)
-        names = [
-            (f"ch{channel}_" if self.n_channels_ > 1 else "")
-            + f"{_PREFIXES[self.measure]}_m{m:.0f}_r{r:.15g}_s{scale:.0f}"
-            for channel, (m, r, scale) in zip(self.channels_, self.parameters_, strict=True)
-        ]
+        names = []
+        for channels, (m, r, scale) in zip(self.channels_, self.parameters_, strict=True):
+            source = "".join(f"ch{it}_" for it in np.ravel(channels) if self.n_channels_ > 1)
+            source = "" if self.measure == "multivariate_sample" else source
+            tolerance = "" if self.measure in WITHOUT_R else f"_r{r:.15g}"
+            names.append(f"{source}{_PREFIXES[self.measure]}_m{m:.0f}{tolerance}_s{scale:.0f}")
         return np.array(names, dtype=object)
 
     def __sklearn_tags__(self) -> Any:

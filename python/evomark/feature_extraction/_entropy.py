@@ -1,18 +1,21 @@
 """Entropy features on a fixed grid."""
 
 from collections.abc import Iterable
-from typing import Literal
+from itertools import combinations, product
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evomark._signals import Floats, Signals, SignalsLike
-from evomark.entropy._grid import Grid, Measure, NanPolicy, make_grid
+from evomark.entropy._grid import WITHOUT_R, Grid, Measure, Method, NanPolicy, make_grid
+from evomark.entropy._joint import cross, multivariate, prepared
 from evomark.entropy._surface import measure_grid
 from evomark.feature_extraction._base import EntropyTransformer, Undefined
 from evomark.feature_extraction._ranges import largest_scale
 
 _TEXTBOOK_SCALES = 20
+_BETWEEN_CHANNELS = {"cross_sample": cross, "multivariate_sample": multivariate}
 
 
 class EntropyFeatures(EntropyTransformer):
@@ -27,7 +30,13 @@ class EntropyFeatures(EntropyTransformer):
     scales : "auto", int or sequence of int, default="auto"
         An int means 1 to `scales`. "auto" means 1 to 20, less the scales that would leave the
         shortest training signal under 50 points.
-    measure : {"sample", "approximate"}, default="sample"
+    measure : str, default="sample"
+        Any measure of `evomark.entropy.multiscale_entropy`; or "cross_sample", for each pair of
+        channels; or "multivariate_sample", for all channels together.
+    method : {"standard", "composite", "refined"}, default="standard"
+        As in `multiscale_entropy`. The measures between channels take only "standard".
+    measure_options : dict or None, default=None
+        The measure's own, such as ``{"n_classes": 4}``.
     relative, delay, nan_policy, n_jobs
         As in `evomark.entropy.sample_entropy`.
     undefined : {"replace", "nan", "raise"}, default="replace"
@@ -39,7 +48,7 @@ class EntropyFeatures(EntropyTransformer):
     parameters_ : ndarray of shape (n_columns, 3)
         The (m, r, scale) of each output column.
     channels_ : ndarray of shape (n_columns,)
-        The channel of each output column.
+        The channel of each output column; for a measure between channels, a row of them.
     fill_values_ : ndarray of shape (n_columns,)
         The largest finite training value of each column.
 
@@ -58,7 +67,9 @@ class EntropyFeatures(EntropyTransformer):
         r: float | Iterable[float] = 0.15,
         scales: Literal["auto"] | int | Iterable[int] = "auto",
         *,
-        measure: Measure = "sample",
+        measure: Measure | Literal["cross_sample", "multivariate_sample"] = "sample",
+        method: Method = "standard",
+        measure_options: dict[str, Any] | None = None,
         relative: bool = True,
         delay: int = 1,
         nan_policy: NanPolicy = "raise",
@@ -69,6 +80,8 @@ class EntropyFeatures(EntropyTransformer):
         self.r = r
         self.scales = scales
         self.measure = measure
+        self.method = method
+        self.measure_options = measure_options
         self.relative = relative
         self.delay = delay
         self.nan_policy = nan_policy
@@ -83,16 +96,55 @@ class EntropyFeatures(EntropyTransformer):
         for name, axis in (("m", grid.m), ("r", grid.r), ("scales", grid.scales)):
             if len(set(axis)) < len(axis):
                 raise ValueError(f"{name} repeats a value, which would repeat a column: {axis}")
-        triples = grid.triples()
-        self.parameters_ = np.tile(triples, (self.n_channels_, 1))
-        self.channels_ = np.repeat(np.arange(self.n_channels_), len(triples))
+        if self.measure in WITHOUT_R:
+            grid = grid._replace(r=[0.0])
+        triples, sources = grid.triples(), self._sources()
+        self.parameters_ = np.tile(triples, (len(sources), 1))
+        self.channels_ = np.repeat(sources, len(triples), axis=0)
+
+    def _sources(self) -> list[Any]:
+        channels = range(self.n_channels_)
+        if self.measure not in _BETWEEN_CHANNELS:
+            return list(channels)
+        if self.method != "standard":
+            raise ValueError(f'{self.measure} entropy takes only method="standard"')
+        if self.measure == "multivariate_sample":
+            return [tuple(channels)]
+        if len(channels) < 2:
+            raise ValueError(
+                "cross_sample entropy needs X of shape (n_samples, 2 or more, n_times)"
+            )
+        return list(combinations(channels, 2))
 
     def _measure(self, signals: Signals) -> Floats:
         m, r, scales = (dict.fromkeys(axis) for axis in self.parameters_.T.tolist())
         grid = self._grid(map(int, m), r, map(int, scales))
-        return measure_grid(self.measure, signals, grid, self.n_jobs).reshape(signals.shape[0], -1)
+        if self.measure in _BETWEEN_CHANNELS:
+            return self._measure_between(signals, grid)
+        return measure_grid(signals, grid, self.n_jobs).reshape(signals.shape[0], -1)
+
+    def _measure_between(self, signals: Signals, grid: Grid) -> Floats:
+        series, measure = prepared(signals, grid, self.n_jobs), _BETWEEN_CHANNELS[self.measure]
+        places = list(product(range(0, len(series), self.n_channels_), self._sources()))
+        by_scale = []
+        for scale in grid.scales:
+            coarse = [
+                it[: len(it) // scale * scale].reshape(-1, scale).mean(axis=1) for it in series
+            ]
+            rows = [[coarse[first + channel] for channel in source] for first, source in places]
+            grids = (grid._replace(m=[m], r=[r]) for m, r in product(grid.m, grid.r))
+            by_scale.append([measure(rows, it, self.n_jobs) for it in grids])
+        return np.transpose(by_scale).reshape(signals.shape[0], -1)
 
     def _grid(
         self, m: int | Iterable[int], r: float | Iterable[float], scales: int | Iterable[int]
     ) -> Grid:
-        return make_grid(m, r, scales, self.relative, self.delay, self.nan_policy)
+        measure = "sample" if self.measure in _BETWEEN_CHANNELS else self.measure
+        conventions = (
+            self.relative,
+            self.delay,
+            self.nan_policy,
+            self.method,
+            self.measure_options,
+        )
+        return make_grid(measure, m, r, scales, *conventions)

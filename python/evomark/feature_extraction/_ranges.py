@@ -13,6 +13,8 @@ _Number = TypeVar("_Number", int, float)
 
 _FEWEST_POINTS = 50
 _LARGEST_M = 8
+_LARGEST_FUZZY_M = 3
+_MOST_FUZZY_POINTS = 1000
 _MOST_SCALES = 100
 _STEPS_PER_DECADE = 10
 # Below this share of a typical step between samples, hardly anything matches even at coarse
@@ -26,13 +28,16 @@ def largest_scale(signals: Signals) -> int:
     return max(1, int(signals.lengths.min()) // _FEWEST_POINTS)
 
 
-def dimensions(m_range: Any) -> range:
-    low, high = (1, _LARGEST_M) if m_range is None else _bounds("m_range", m_range, check_count)
+def dimensions(m_range: Any, fuzzy: bool) -> range:
+    largest = _LARGEST_FUZZY_M if fuzzy else _LARGEST_M
+    low, high = (1, largest) if m_range is None else _bounds("m_range", m_range, check_count)
     return range(low, high + 1)
 
 
-def scales(scale_range: Any, signals: Signals) -> list[int] | range:
+def scales(scale_range: Any, signals: Signals, fuzzy: bool) -> list[int] | range:
     low, high = 1, largest_scale(signals)
+    if fuzzy:
+        low = min(high, -(-int(signals.lengths.max()) // _MOST_FUZZY_POINTS))
     if scale_range is not None:
         low, high = _bounds("scale_range", scale_range, check_count)
         high = max(low, min(high, int(signals.lengths.min())))
@@ -42,10 +47,16 @@ def scales(scale_range: Any, signals: Signals) -> list[int] | range:
     return sorted({low, *(round(scale) for scale in _decade_steps(low, high))})
 
 
-def tolerances(r_range: Any, count: int | None, spreads: Floats, *, relative: bool) -> list[float]:
+def tolerances(
+    r_range: Any, count: int | None, spreads: Floats, relative: bool, fuzzy: bool
+) -> list[float]:
     """Log-spaced values, rounded to read well. `spreads` holds each signal's SD and mean step."""
     if r_range is None:
         low, high = _natural_range(spreads, relative)
+        if fuzzy:
+            # Its r divides a squared distance, and a tighter one would all but count matches.
+            low, high = (10 * low) ** 2, high**2
+            low = min(low, high / 100)
         if count is None:
             return sorted({_rounded(r, 2) for r in _decade_steps(low, high)})
     else:

@@ -18,7 +18,7 @@ from evomark._validation import (
     encode_classes,
     require_two_classes,
 )
-from evomark.entropy._grid import Measure, NanPolicy, make_grid
+from evomark.entropy._grid import NanPolicy, make_grid
 from evomark.feature_extraction import _ranges
 from evomark.feature_extraction._base import EntropyTransformer, Undefined
 
@@ -36,7 +36,9 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
     ----------
     n_components : int, default=5
         The number of output columns. With several channels, the search also picks the channel.
-    measure : {"sample", "approximate"}, default="sample"
+    measure : {"sample", "approximate", "fuzzy"}, default="sample"
+        Fuzzy entropy takes time quadratic in the length, so its default ranges are narrower: m up
+        to 3, and scales that leave at most 1,000 points.
     objective : {"joint", "paper"}, default="joint"
         "joint" chooses triples that separate the classes together, by a regularised Fisher
         criterion, with one search for each. "paper" is the squared difference of class means; it
@@ -102,7 +104,7 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
         self,
         n_components: int = 5,
         *,
-        measure: Measure = "sample",
+        measure: Literal["sample", "approximate", "fuzzy"] = "sample",
         objective: Literal["joint", "paper"] = "joint",
         search: Literal["ga", "ecga", "islands", "random", "exhaustive"] = "islands",
         m_range: tuple[int, int] | None = None,
@@ -174,11 +176,13 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
         self._check_search_settings()
         self.classes_, class_of_row = encode_classes(y, signals.shape[0])
         require_two_classes(self.classes_)
+        fuzzy = self.measure == "fuzzy"
         spreads = np.array(_core.spreads(signals, self.nan_policy == "omit", self.n_jobs))
         grid = make_grid(
-            _ranges.dimensions(self.m_range),
-            _ranges.tolerances(self.r_range, self.n_tolerances, spreads, relative=self.relative),
-            _ranges.scales(self.scale_range, signals),
+            self.measure,
+            _ranges.dimensions(self.m_range, fuzzy),
+            _ranges.tolerances(self.r_range, self.n_tolerances, spreads, self.relative, fuzzy),
+            _ranges.scales(self.scale_range, signals, fuzzy),
             self.relative,
             self.delay,
             self.nan_policy,
@@ -207,6 +211,7 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
         for name in ("crossover_rate", "mutation_rate"):
             check_real(name, getattr(self, name))
         check_flag("elitism", self.elitism)
+        check_option("measure", self.measure, "sample", "approximate", "fuzzy")
         check_option("objective", self.objective, "joint", "paper")
         check_option("search", self.search, "ga", "ecga", "islands", "random", "exhaustive")
 
@@ -214,8 +219,10 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
         by_channel = {channel: signals.channel(channel) for channel in set(self.channels_)}
         columns = []
         for channel, (m, r, scale) in zip(self.channels_, self.parameters_, strict=True):
-            grid = make_grid(int(m), r, [int(scale)], self.relative, self.delay, self.nan_policy)
-            columns.append(_core.entropy(self.measure, by_channel[channel], grid, self.n_jobs))
+            grid = make_grid(
+                self.measure, int(m), r, [int(scale)], self.relative, self.delay, self.nan_policy
+            )
+            columns.append(_core.entropy(by_channel[channel], grid, self.n_jobs))
         return np.column_stack(columns)
 
 

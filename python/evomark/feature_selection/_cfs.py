@@ -155,7 +155,10 @@ class CFSSelector(Selector):
 def _category_columns(X: Any) -> list[int]:
     if not isinstance(X, pd.DataFrame):
         return []
-    return [column for column, dtype in enumerate(X.dtypes) if dtype.kind in "ObSU"]
+    # A transposed table often holds its numbers as objects.
+    numeric = ("floating", "integer", "mixed-integer-float", "empty")
+    suspects = [column for column, dtype in enumerate(X.dtypes) if dtype.kind in "ObSU"]
+    return [it for it in suspects if pd.api.types.infer_dtype(X.iloc[:, it]) not in numeric]
 
 
 def _code_categories(X: Any) -> tuple[Any, list[int]]:

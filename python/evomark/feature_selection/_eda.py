@@ -48,13 +48,17 @@ class EDASelector(ProgressMixin, Selector):
     units and logarithms change nothing. NaN is a missing value. The selector sees the labels, so
     score it only inside cross-validation.
 
+    "Together" means a contrast between correlated features. The screen does not see an XOR, for
+    which `ACOTreeClassifier` is the tool, nor that a value's being missing follows the class.
+
     Parameters
     ----------
     max_features : int or None, default=10
         At most 200. Each feature must earn its place, so the panel may be smaller, but noise
         can still get in: see `stability_`. None means 50, or no cap for the paper's algorithm.
     estimator : scikit-learn classifier or None, default=None
-        If given, a panel's fitness is its cross-validated score, which is far slower.
+        If given, a panel's fitness is its cross-validated score, which is far slower. The default
+        algorithm still searches only the 200 or so features that pass its screen.
     scoring : str or callable, default="balanced_accuracy"
     cv : int, splitter or iterable of splits, default=3
         These two are used with `estimator`. A number makes stratified folds that keep groups whole.

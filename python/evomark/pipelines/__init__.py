@@ -1,9 +1,17 @@
-"""One ready `Pipeline` for each method. The command line uses these same factories."""
+"""One ready `Pipeline` for each method."""
 
 from evomark.pipelines._factories import (
+    make_ecg_pipeline,
+    make_eeg_pipeline,
     make_entropy_pipeline,
     make_module_pipeline,
     make_peptide_pipeline,
 )
 
-__all__ = ["make_entropy_pipeline", "make_module_pipeline", "make_peptide_pipeline"]
+__all__ = [
+    "make_ecg_pipeline",
+    "make_eeg_pipeline",
+    "make_entropy_pipeline",
+    "make_module_pipeline",
+    "make_peptide_pipeline",
+]

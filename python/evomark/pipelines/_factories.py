@@ -1,5 +1,6 @@
 """The pipeline factories."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from sklearn.impute import SimpleImputer
@@ -8,10 +9,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from evomark.feature_extraction import GAMultiscaleEntropy
+from evomark.feature_extraction import EEGFeatures, GAMultiscaleEntropy
 from evomark.feature_selection import CFSSelector, EDASelector
-from evomark.pipelines._protein_steps import EncodedProteins, RequireMapping
+from evomark.pipelines._peptide_steps import CheckPeptides, EncodedProteins
 from evomark.preprocessing import BinProbabilityEncoder
+from evomark.tree import ACOTreeClassifier
 
 
 def make_entropy_pipeline(**settings: Any) -> Pipeline:
@@ -43,8 +45,8 @@ def make_peptide_pipeline(
 ) -> Pipeline:
     """The urine classifier: CFS, log intensities in ten bins, optional proteins, and an SVM.
 
-    The steps are "select", "encode" and "classify", with "check" first and "proteins" before the
-    last if there is a mapping. Pass patients to `fit` as ``encode__groups``.
+    The steps are "check", "select", "encode" and "classify", with "proteins" before the last if
+    there is a mapping. Pass patients to `fit` as ``encode__groups``.
 
     Parameters
     ----------
@@ -71,8 +73,36 @@ def make_peptide_pipeline(
         proteins = EncodedProteins(
             mapping, statistic, shared="first", unmapped="keep", undetected="zero"
         )
-        steps = [("check", RequireMapping(mapping)), *steps, ("proteins", proteins)]
-    return Pipeline([*steps, ("classify", SVC(class_weight=None if paper else "balanced"))])
+        steps.append(("proteins", proteins))
+    classify = SVC(class_weight=None if paper else "balanced")
+    return Pipeline([("check", CheckPeptides(mapping)), *steps, ("classify", classify)])
+
+
+def make_ecg_pipeline(**settings: Any) -> Pipeline:
+    """A small tree for the rows of `evomark.signals.beat_features`.
+
+    Beats are described a recording at a time, before any split; that uses no labels. Keyword
+    arguments go to `ACOTreeClassifier`, the one step "classify". Pass each beat's patient to `fit`
+    as ``classify__groups``.
+    """
+    return Pipeline([("classify", ACOTreeClassifier(**settings))])
+
+
+def make_eeg_pipeline(
+    fs: float,
+    channel_names: Sequence[str] | None = None,
+    *,
+    bands: Any = "adult",
+    **settings: Any,
+) -> Pipeline:
+    """`EEGFeatures` in a small tree whose rules name them.
+
+    Other keyword arguments go to `ACOTreeClassifier`. The steps are "features" and "classify". Pass
+    each epoch's subject to `fit` as ``classify__groups``.
+    """
+    features = EEGFeatures(fs, channel_names, bands=bands, n_jobs=settings.get("n_jobs", -1))
+    tree = ACOTreeClassifier(**settings)
+    return Pipeline([("features", features.set_output(transform="pandas")), ("classify", tree)])
 
 
 def _logistic_steps() -> list[tuple[str, Any]]:

@@ -103,7 +103,9 @@ class BinProbabilityEncoder(TransformerMixin, BaseEstimator):
             if leaks or not np.array_equal(tested, np.arange(len(cells))):
                 raise ValueError("cv must hold out each row exactly once, as KFold does")
             for train, test in folds:
-                encoded[test] = _look_up(self._encodings(cells[train], classes[train]), cells[test])
+                encoded[test] = _look_up(
+                    self._encodings(cells[train], classes[train], classes), cells[test]
+                )
         return encoded
 
     def transform(self, X: ArrayLike) -> Floats:
@@ -141,7 +143,7 @@ class BinProbabilityEncoder(TransformerMixin, BaseEstimator):
             require_two_classes(self.classes_)
         self.range_ = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
         cells = self._cells(values)
-        self.encodings_ = self._encodings(cells, classes)
+        self.encodings_ = self._encodings(cells, classes, classes)
         return cells, classes
 
     def _detected(self, X: Any, *, reset: bool) -> Floats:
@@ -149,12 +151,9 @@ class BinProbabilityEncoder(TransformerMixin, BaseEstimator):
         options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
         checked = validate_data(self, X, reset=reset, **options)
         table = checked.toarray() if issparse(checked) else checked
-        if check_flag("log", self.log) and (negative := table < 0).any():
-            row, column = divmod(int(negative.argmax()), table.shape[1])
-            raise ValueError(
-                f"Negative values in data: row {row} of column {input_names(self)[column]!r} is "
-                f"{table[row, column]:g}, which has no logarithm; if the intensities are already "
-                "logged, pass log=False"
+        if check_flag("log", self.log):
+            refuse_negative(
+                table, input_names(self), "if the intensities are already logged, pass log=False"
             )
         with np.errstate(divide="ignore"):
             return np.where(table == 0, np.nan, np.log(table) if self.log else table)
@@ -170,7 +169,9 @@ class BinProbabilityEncoder(TransformerMixin, BaseEstimator):
         cells += 1 + np.arange(values.shape[1]) * (self.n_bins + 1)
         return cells
 
-    def _encodings(self, cells: NDArray[np.intp], classes: NDArray[np.intp]) -> Floats:
+    def _encodings(
+        self, cells: NDArray[np.intp], classes: NDArray[np.intp], all_classes: NDArray[np.intp]
+    ) -> Floats:
         shape, n_classes = (cells.shape[1], self.n_bins + 1), max(1, len(self.classes_))
         by_class = (cells[classes == it].ravel("K") for it in range(n_classes))
         counts = np.stack(
@@ -179,13 +180,25 @@ class BinProbabilityEncoder(TransformerMixin, BaseEstimator):
         counts = counts.reshape(*shape, n_classes)
         if self.encoding == "frequency":
             return counts / len(cells)
-        # The least smoothing gives an empty bin the prior.
-        prior, smooth = (
-            np.bincount(classes, minlength=n_classes) / len(classes),
-            self.smooth or 1e-200,
+        # A fold that lacks a class's rows would betray them, so it takes the overall prior.
+        prior, sizes = (
+            np.bincount(all_classes) / len(all_classes),
+            np.bincount(classes, minlength=n_classes),
         )
-        shares = (counts + smooth * prior) / (counts.sum(axis=2, keepdims=True) + smooth)
+        weights = counts * (prior * len(classes) / sizes if sizes.all() else 0.0)
+        # The least smoothing gives an empty bin the prior.
+        smooth = self.smooth or 1e-200
+        shares = (weights + smooth * prior) / (weights.sum(axis=2, keepdims=True) + smooth)
         return np.asarray(shares[..., 1:] if n_classes == 2 else shares)
+
+
+def refuse_negative(table: NDArray[Any], names: Any, remedy: str) -> None:
+    if (negative := table < 0).any():
+        row, column = divmod(int(negative.argmax()), table.shape[1])
+        raise ValueError(
+            f"Negative values in data: row {row} of column {names[column]!r} is "
+            f"{table[row, column]:g}, which has no logarithm; {remedy}"
+        )
 
 
 def _look_up(encodings: Floats, cells: NDArray[np.intp]) -> Floats:

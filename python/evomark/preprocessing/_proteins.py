@@ -149,7 +149,9 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
             return [[name] for name in names]
         known = parse_mapping(self.mapping)
         found = [known.get(name.strip(), []) for name in names]
-        if not any(found) and not self._columns:
+        # Keys beyond the last position belong to a wider table, from before some selection.
+        positions = {str(position) for position in range(len(names))}
+        if not any(found) and not self._columns and known.keys() <= positions:
             found = [known.get(str(position), []) for position in range(len(names))]
         if not any(found):
             raise ValueError(

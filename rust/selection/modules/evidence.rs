@@ -84,7 +84,16 @@ impl Pool {
                         (1.0 + PAIR_FLOOR - rho * rho) * (1.0 + theirs * theirs / self.size);
                     rho * rho * (t - rho * theirs).powi(2) / variance
                 });
-                self.deviance(given.fold(t * t, f64::max))
+                // A marker that echoes a stronger one adds little of its own.
+                let echoes = members().map(|other| {
+                    let (rho, theirs) =
+                        (self.correlations[member][other], self.statistics[other][pair]);
+                    let is_echo =
+                        (theirs.abs(), other) > (t.abs(), member) && rho * t * theirs > 0.0;
+                    if is_echo { (rho * rho) * (rho * rho) } else { 0.0 }
+                });
+                let alone = t * t * (1.0 - echoes.fold(0.0, f64::max));
+                self.deviance(given.fold(alone, f64::max))
             });
             (self.deviance(distance * self.size / 4.0) + OWN_WEIGHT * own.sum::<f64>()).ln_1p()
         });

@@ -23,6 +23,8 @@ use crate::threads::Workers;
 use crate::vectors;
 
 const SMALLEST_POOL: usize = 200;
+/// Sizes beyond this keep what the search found: improving each would cost its fourth power.
+const LARGEST_POLISHED: usize = 20;
 const LARGEST_PANEL: usize = 200;
 /// Under the user's fitness, what a feature must add to the score to be worth having.
 const SIZE_COST: f64 = 1e-3;
@@ -269,10 +271,11 @@ impl ModuleSearch {
             unchanged =
                 if outcome.best().is_some_and(|it| it.1 > fitness) { 0 } else { unchanged + 1 };
         }
-        for size in (2..=self.eda.max_size).rev() {
+        let polished = self.eda.max_size.min(LARGEST_POLISHED);
+        for size in (2..=polished).rev() {
             try_all(outcome.by_size.get(&size).map_or(Vec::new(), |it| smaller(&it.0)), outcome)?;
         }
-        for size in 1..self.eda.max_size {
+        for size in 1..polished {
             try_all(outcome.by_size.get(&size).map_or(Vec::new(), |it| larger(&it.0)), outcome)?;
         }
         Ok(())

@@ -1,0 +1,112 @@
+"""Entropy of parts of a signal: sliding windows, and a standard error."""
+
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from evomark import _core
+from evomark._signals import Floats, Signals, SignalsLike, as_signals, is_ragged
+from evomark._validation import check_count
+from evomark.entropy._grid import Measure, NanPolicy, point_grid
+from evomark.entropy._surface import require_length, unwrap, warn_if_undefined
+
+_SAMPLES_AT_ONCE = 1 << 22
+
+
+def windowed_entropy(
+    x: SignalsLike,
+    window: int,
+    step: int | None = None,
+    m: int = 2,
+    r: float = 0.2,
+    *,
+    measure: Measure = "sample",
+    relative: bool = True,
+    delay: int = 1,
+    axis: int = -1,
+    nan_policy: NanPolicy = "raise",
+    n_jobs: int | None = -1,
+    **options: Any,
+) -> Floats | list[Floats]:
+    """Entropy in windows of `window` samples that start every `step` (by default, every `window`).
+
+    Each window is measured as a signal of its own, so a relative `r` follows its SD. A trailing
+    partial window is dropped. Other parameters are those of `multiscale_entropy`.
+
+    Returns
+    -------
+    ndarray of shape (..., n_windows), or a list of them for signals of different lengths
+
+    Examples
+    --------
+    >>> windowed_entropy([1, 2] * 50, window=40, step=20)
+    array([0., 0., 0., 0.])
+    """
+    grid = point_grid(measure, m, r, relative, delay, nan_policy, **options)
+    signals, stride = as_signals(x, axis), check_count("step", window if step is None else step)
+    _core.spreads(signals, grid.allow_gaps, n_jobs)
+    require_length(signals, check_count("window", window, m * delay + 2))
+    series, size = [], max(1, _SAMPLES_AT_ONCE // window)
+    for signal in signals.split():
+        windows = sliding_window_view(signal, window)[::stride]
+        series.append(np.full(len(windows), np.nan))
+        for first in range(0, len(windows), size):
+            batch = windows[first : first + size]
+            if (present := np.flatnonzero(~np.isnan(batch).all(axis=1))).size:
+                series[-1][first + present] = _core.entropy(
+                    as_signals(batch[present]), grid, n_jobs
+                )
+    counts = [len(it) for it in series]
+    values = np.concatenate(series)[:, None, None, None]
+    owners = np.repeat(np.arange(len(counts)), counts)
+
+    def name(index: int) -> str:
+        owner = owners[index]
+        return f"window {index - np.searchsorted(owners, owner)} of {signals.name(owner)}"
+
+    warn_if_undefined(values, name, grid, stacklevel=3)
+    return series if is_ragged(x) else np.reshape(series, (*signals.shape, -1))
+
+
+def sample_entropy_error(
+    x: SignalsLike,
+    m: int = 2,
+    r: float = 0.2,
+    *,
+    n_blocks: int = 20,
+    relative: bool = True,
+    delay: int = 1,
+    axis: int = -1,
+    nan_policy: NanPolicy = "raise",
+    n_jobs: int | None = -1,
+) -> float | Floats:
+    """The standard error of `sample_entropy`, by leaving out each of `n_blocks` blocks in turn.
+
+    This jackknife allows for dependence within a block, so a block should be long beside the
+    signal's memory. It errs on the large side when there are few matches.
+
+    Examples
+    --------
+    >>> noise = np.random.default_rng(0).normal(size=5000)
+    >>> round(sample_entropy_error(noise), 2)
+    0.01
+    """
+    grid = point_grid("sample", m, r, relative, delay, nan_policy)
+    signals = as_signals(x, axis)
+    _core.spreads(signals, grid.allow_gaps, n_jobs)
+    require_length(signals, check_count("n_blocks", n_blocks, 2) * (m * delay + 2))
+    values, errors = np.empty((len(signals.ends), n_blocks)), []
+    for own, signal in zip(values, signals.split(), strict=True):
+        block = np.arange(len(signal)) * n_blocks // len(signal)
+        size = max(1, _SAMPLES_AT_ONCE // len(signal))
+        for first in range(0, n_blocks, size):
+            left_out = np.arange(first, min(first + size, n_blocks))[:, None]
+            copies: Signals = as_signals(np.where(block == left_out, np.nan, signal))
+            own[first : first + size] = _core.entropy(
+                copies, grid._replace(allow_gaps=True), n_jobs
+            )
+        errors.append(np.sqrt((n_blocks - 1) * own.var()) if np.isfinite(own).all() else own.sum())
+    result = np.reshape(errors, signals.shape)
+    warn_if_undefined(result[..., None, None, None], signals.name, grid, stacklevel=3)
+    return unwrap(result)

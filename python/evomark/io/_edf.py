@@ -1,0 +1,106 @@
+"""Recordings in EDF, EDF+ and BDF, and hypnograms."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evomark._extras import require
+from evomark._recording import Annotations, Recording
+from evomark._validation import check_real
+from evomark.io._reading import find_channel, naming
+
+# These channels hold the answers, so they must never become features unasked.
+_LABEL_CHANNEL = re.compile(r"hypno|stag(e|ing)|event|marker|status|annot|trig", re.IGNORECASE)
+_STAGE = re.compile(
+    r"(sleep[ _-]?)?(stage[ _-]?)?(-?\d+(\.0*)?|[ns]\d|w|wake|awake|r|rem|nrem ?\d?|sws|deep|light"
+    r"|m|mt|movement( time)?|\?|unscored|[aq]s|active|quiet|artefact|artifact)",
+    re.IGNORECASE,
+)
+
+
+def read_edf(path: str | PathLike[str], channels: Sequence[str] | None = None) -> Recording:
+    """Read an EDF, EDF+ or BDF file, with each channel at its own rate.
+
+    Parameters
+    ----------
+    path : path
+    channels : sequence of str or None, default=None
+        None means all but those named as hypnograms, stages, events, markers or triggers.
+    """
+    path = Path(path)
+    with naming(path):
+        edf = _open(path)
+        if not edf.is_continuous:
+            raise ValueError("it is discontinuous (EDF+D), so its samples are not evenly timed")
+        names = [signal.label for signal in edf.signals]
+        wanted = (
+            [it for it in names if not _LABEL_CHANNEL.search(it)] if channels is None else channels
+        )
+        wanted = [wanted] if isinstance(wanted, str) else wanted
+        signals = [edf.signals[find_channel(name, names, "channel")] for name in wanted]
+        return Recording(
+            {signal.label: signal.data for signal in signals},
+            {signal.label: float(signal.sampling_frequency) for signal in signals},
+            _annotations(edf, path),
+            str(path),
+        )
+
+
+def read_hypnogram(path: str | PathLike[str], seconds: float | None = None) -> Annotations:
+    """Read sleep stages from an EDF+ file's annotations, or from text with one stage on each line.
+
+    Stages keep their spelling, because codes differ between laboratories.
+
+    Parameters
+    ----------
+    path : path
+    seconds : float or None, default=None
+        For text, how long each stage lasts. Titles above the stages and empty lines are skipped.
+    """
+    path = Path(path)
+    with naming(path):
+        if path.suffix.lower() in (".edf", ".bdf"):
+            return _annotations(_open(path), path)
+        if seconds is None or not check_real("seconds", seconds) > 0:
+            raise ValueError("a text hypnogram does not say how long a stage lasts; pass seconds")
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        lines = [(at, line.strip(' \t\xa0,;"')) for at, line in enumerate(text.splitlines(), 1)]
+        stages: list[str] = []
+        for number, line in lines:
+            if _STAGE.fullmatch(line):
+                stages.append(re.sub(r"\.0*$", "", line))
+            elif line and (stages or line.lower() in ("nan", "na", "n/a")):
+                raise ValueError(f"line {number} has {line[:40]!r} where a stage belongs")
+        if not stages:
+            raise ValueError("it holds no stages; expected UTF-8 text with one on each line")
+    durations = np.full(len(stages), float(seconds))
+    return Annotations(
+        np.arange(len(stages)) * durations, durations, np.array(stages), str(path), True
+    )
+
+
+def _open(path: Path) -> Any:
+    edfio = require("edfio", "eeg")
+    with warnings.catch_warnings():
+        # edfio reads what there is of a truncated file, with only a warning.
+        warnings.filterwarnings("error", "Incomplete data record|.* header indicates")
+        try:
+            read = edfio.read_bdf if path.suffix.lower() == ".bdf" else edfio.read_edf
+            return read(path, header_encoding="latin-1")
+        except UserWarning as warning:
+            raise ValueError(f"it is truncated: {warning}") from warning
+
+
+def _annotations(edf: Any, path: Path) -> Annotations:
+    marks = edf.annotations
+    return Annotations(
+        np.array([it.onset for it in marks], dtype=np.float64),
+        np.array([it.duration or 0 for it in marks], dtype=np.float64),
+        np.array([it.text for it in marks], dtype=str),
+        str(path),
+    )

@@ -1,0 +1,50 @@
+"""Steps of the peptide pipeline that allow for the selection between them."""
+
+from typing import Any, Self
+
+import pandas as pd
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+
+from evomark._names import input_names
+from evomark._tables import as_table
+from evomark.preprocessing import ProteinAggregator
+from evomark.preprocessing._bins import CLASS_MARK, refuse_negative
+from evomark.preprocessing._proteins import parse_mapping
+
+
+class CheckPeptides(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Checks all the peptides, since later steps see only the selected ones, and makes their
+    names text, which scikit-learn then holds every later table to."""
+
+    def __init__(self, mapping: Any = None) -> None:
+        self.mapping = mapping
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        named = self.transform(X)
+        table = as_table(self, named, reset=True, accept_sparse="csr")
+        if ((table.data if issparse(table) else table) < 0).any():
+            dense = table.toarray() if issparse(table) else table
+            refuse_negative(dense, input_names(self), "this pipeline takes raw intensities")
+        if self.mapping is not None:
+            if not isinstance(X, pd.DataFrame):
+                raise ValueError("the protein level needs a DataFrame whose columns are peptides")
+            ProteinAggregator(self.mapping, shared="first").fit(named[:1])
+        return self
+
+    def transform(self, X: Any) -> Any:
+        return X.rename(columns=str) if isinstance(X, pd.DataFrame) else X
+
+
+class EncodedProteins(ProteinAggregator):
+    """Accepts a selection without any mapped peptide, and the encoder's column for each class."""
+
+    def _proteins(self, names: list[str]) -> list[list[str]]:
+        known = parse_mapping(self.mapping)
+
+        def proteins(name: str) -> list[str]:
+            peptide, mark, label = name.rpartition(CLASS_MARK)
+            for_class = [protein + mark + label for protein in known.get(peptide.strip(), [])]
+            return known.get(name.strip(), for_class)
+
+        return [proteins(name) for name in names]

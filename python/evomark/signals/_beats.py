@@ -1,0 +1,156 @@
+"""Finding heartbeats, and pairing them with annotations."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.ndimage import percentile_filter
+from scipy.signal import butter, sosfilt
+
+from evomark._extras import require
+from evomark._signals import Floats
+from evomark._validation import check_real
+
+_LOWEST_RATE = 80
+# A long recording is worked through in parts of about this many seconds, to bound memory.
+_PART = 1800
+_MARGIN = 10
+_FLAT_SECONDS = 1.0
+_SHORTEST_STRETCH = 3.0
+_WIDE_BAND = (3.0, 15.0)
+
+
+# A missed beat reaches this share of the usual height in that band.
+_TALL = 0.6
+# Sooner than this after a beat, in seconds, a slow deflection is its T wave.
+_T_WAVE = 0.38
+
+
+def detect_beats(signal: ArrayLike, fs: float) -> NDArray[np.intp]:
+    """Find the R peaks of one ECG lead, with sleepecg's Pan-Tompkins detector.
+
+    Long intervals are then searched again for wide ventricular beats.
+    Flat and missing (NaN) stretches hold no beats, and the detector starts afresh after each.
+
+    Returns
+    -------
+    ndarray of int
+        Sample numbers in rising order.
+    """
+    detect = require("sleepecg", "ecg").detect_heartbeats
+    peaks = [np.empty(0, dtype=np.intp)]
+    for first, own, samples in parts(as_lead(signal, fs), fs):
+        for start, end in runs(~unusable(samples, fs)):
+            if end - start >= _SHORTEST_STRETCH * fs:
+                stretch = samples[start:end]
+                found = first + start + _corrected(stretch, fs, detect(stretch, fs))
+                peaks.append(found[(found >= own.start) & (found < own.stop)])
+    return np.concatenate(peaks)
+
+
+def _corrected(samples: Floats, fs: float, peaks: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Mend the detector's two faults around wide beats: it misses them, or marks a P or T wave."""
+    if len(peaks) < 3:
+        return peaks
+    slow = sosfilt(butter(1, _WIDE_BAND, "bandpass", fs=fs, output="sos"), samples - samples[0])
+    around = np.arange(-round(0.08 * fs), round(0.08 * fs))
+    # After a pause it may settle for the P wave, with the far taller complex just behind.
+    behind = np.arange(around[-1], round(0.25 * fs))
+    own, later = (np.abs(slow.take(peaks[:, None] + it, mode="clip")) for it in (around, behind))
+    is_p_wave = later.max(axis=1) > 4 * own.max(axis=1)
+    peaks = np.unique((peaks + is_p_wave * behind[later.argmax(axis=1)]).clip(max=len(slow) - 1))
+    near = slow.take(peaks[:, None] + around, mode="clip")
+    tall, slopes = _TALL * np.median(np.abs(near).max(axis=1)), np.abs(np.diff(near)).max(axis=1)
+    is_t_wave = (np.diff(peaks) < _T_WAVE * fs) & (slopes[1:] < slopes[:-1] / 2)
+    peaks = peaks[np.r_[True, ~is_t_wave & (np.diff(peaks) > 0.15 * fs)]]
+    intervals = np.diff(peaks)
+    longest = 1.4 * percentile_filter(intervals, 25, 31)
+    gaps = [(peaks[at], peaks[at + 1], longest[at]) for at in np.flatnonzero(intervals > longest)]
+    added = []
+    while gaps:
+        before, after, limit = gaps.pop()
+        start = before + round(_T_WAVE * fs)
+        heights = np.abs(slow[start : max(start, after - round(0.3 * fs))])
+        if after - before > limit and heights.size and heights.max() > max(tall, heights[0]):
+            added.append(found := start + heights.argmax())
+            gaps += [(before, found, limit), (found, after, limit)]
+    return np.sort(np.r_[peaks, added]).astype(np.intp)
+
+
+def match_beats(
+    peaks: ArrayLike, annotated: ArrayLike, fs: float, tolerance: float = 0.15
+) -> NDArray[np.intp]:
+    """Pair each peak with an annotated beat within `tolerance` seconds, if mutually nearest.
+
+    Returns
+    -------
+    ndarray of shape (n_peaks,)
+        An index into `annotated`, or -1. No index occurs twice.
+
+    Examples
+    --------
+    >>> match_beats([98, 130, 500], [100, 900], fs=360)
+    array([ 0, -1, -1])
+    """
+    found, marked = as_positions("peaks", peaks), as_positions("annotated", annotated)
+    if not (found.size and marked.size):
+        return np.full(len(found), -1)
+    nearest = _nearest(marked, found)
+    mutual = _nearest(found, marked)[nearest] == np.arange(len(found))
+    return np.where(mutual & (np.abs(marked[nearest] - found) <= tolerance * fs), nearest, -1)
+
+
+def _nearest(among: NDArray[np.intp], to: NDArray[np.intp]) -> NDArray[np.intp]:
+    return np.searchsorted((among[1:] + among[:-1]) / 2, to)
+
+
+def as_lead(signal: ArrayLike, fs: float) -> NDArray[Any]:
+    if not _LOWEST_RATE <= check_real("fs", fs) <= 1e6:
+        raise ValueError(f"fs must be the sampling rate in Hz, at least {_LOWEST_RATE}, got {fs}")
+    lead = (
+        np.ma.filled(signal.astype(float), np.nan)
+        if isinstance(signal, np.ma.MaskedArray)
+        else np.asarray(signal)
+    )
+    lead = lead[:, 0] if lead.shape[1:] == (1,) else lead
+    if lead.ndim != 1 or lead.dtype.kind not in "fiu":
+        raise ValueError(
+            f"expected the numbers of one lead, got {lead.dtype} of shape {lead.shape}"
+        )
+    if len(lead) < fs:
+        raise ValueError(f"the signal is too short: {len(lead)} samples are under a second")
+    return lead
+
+
+def as_positions(name: str, values: ArrayLike) -> NDArray[np.intp]:
+    given = np.asarray(values)
+    if given.ndim != 1 or given.dtype.kind not in "fiu" or np.any(given % 1 != 0):
+        raise ValueError(f"{name} must be a list of whole sample numbers, not of seconds")
+    positions = given.astype(np.intp)
+    if (back := np.flatnonzero(np.diff(positions) <= 0)).size:
+        raise ValueError(f"{name} must rise, but entry {back[0] + 1} is {positions[back[0] + 1]}")
+    return positions
+
+
+def parts(lead: NDArray[Any], fs: float) -> Iterator[tuple[int, range, Floats]]:
+    """Each part's first sample, the samples that it answers for, and its values with margins."""
+    count = max(1, round(len(lead) / (_PART * fs)))
+    for start, stop in pairwise(np.linspace(0, len(lead), count + 1).astype(int).tolist()):
+        first = max(0, start - round(_MARGIN * fs))
+        yield first, range(start, stop), lead[first : stop + round(_MARGIN * fs)].astype(np.float64)
+
+
+def runs(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The start and end of each run of True."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def unusable(samples: Floats, fs: float) -> NDArray[np.bool_]:
+    """Missing samples, and those that stay the same for a second, as when a lead is off."""
+    bad = ~np.isfinite(samples)
+    still = runs(samples[1:] == samples[:-1])
+    for start, end in still[still[:, 1] - still[:, 0] >= _FLAT_SECONDS * fs]:
+        bad[start : end + 1] = True
+    return bad

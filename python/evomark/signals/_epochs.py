@@ -1,0 +1,127 @@
+"""Cutting a recording into epochs with labels."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.signal import resample_poly
+
+from evomark._recording import Annotations, Recording
+from evomark._signals import Floats
+from evomark._validation import check_real
+
+
+@dataclass(frozen=True)
+class Epochs:
+    """What `cut_epochs` returns.
+
+    Attributes
+    ----------
+    X : ndarray of shape (n_epochs, n_channels, n_times)
+    y : ndarray of str
+        "" where no single label covers most of the epoch. Select with ``epochs.y != ""``.
+    onsets : ndarray
+        In seconds.
+    channels : list of str
+    fs : float
+    """
+
+    X: Floats
+    y: NDArray[np.str_]
+    onsets: Floats
+    channels: list[str]
+    fs: float
+
+
+def cut_epochs(
+    recording: Recording,
+    labels: Annotations | None = None,
+    *,
+    duration: float = 30.0,
+    fs: float | None = None,
+) -> Epochs:
+    """Bring all channels to one rate, and cut them into consecutive epochs.
+
+    Only a trailing part shorter than an epoch is left out.
+
+    Parameters
+    ----------
+    recording : Recording
+        From `evomark.io.read_edf`.
+    labels : Annotations or None, default=None
+        From `evomark.io.read_hypnogram`, or the recording's own `annotations`.
+    duration : float, default=30.0
+        In seconds.
+    fs : float or None, default=None
+        None means the highest rate among the channels.
+    """
+    if not recording.signals:
+        raise ValueError(f"{recording.source} holds no signals, only annotations")
+    rate = max(recording.rates.values()) if fs is None else check_real("fs", fs)
+    if not (check_real("duration", duration) > 0 and 0 < rate < np.inf):
+        raise ValueError(f"duration and fs must be above 0, got {duration} and {rate}")
+    if not (count := int(recording.duration / duration + 1e-9)) or duration * rate < 1:
+        raise ValueError(
+            f"{recording.source} is too short: {recording.duration:g} s at {rate:g} Hz give no "
+            f"epoch of {duration:g} s"
+        )
+    onsets = np.arange(count, dtype=np.float64) * duration
+    y = np.full(count, "") if labels is None else _label(recording, labels, onsets, duration)
+    X = np.empty((count, len(recording.signals), int(duration * rate + 1e-9)))
+    places = np.round(onsets * rate).astype(np.intp)[:, None] + np.arange(X.shape[2])
+    for channel, (name, signal) in enumerate(recording.signals.items()):
+        X[:, channel] = _resampled(signal, recording.rates[name], rate).take(places, mode="clip")
+    return Epochs(X, y, onsets, list(recording.signals), rate)
+
+
+def _resampled(signal: Any, own: float, rate: float) -> Floats:
+    values, ratio = (
+        np.asarray(signal, dtype=np.float64),
+        Fraction(rate / own).limit_denominator(10_000),
+    )
+    if ratio == 1:
+        return values
+    # The filter's ripple would turn a large offset into a false rhythm, so the mean is set aside.
+    offset = np.nanmean(values)
+    return np.asarray(
+        resample_poly(values - offset, ratio.numerator, ratio.denominator, padtype="edge") + offset
+    )
+
+
+def _label(
+    recording: Recording, labels: Annotations, onsets: Floats, duration: float
+) -> NDArray[np.str_]:
+    ends = labels.onsets + labels.durations
+    # Files often close with a long stretch marked "?", for unscored.
+    scored = (labels.durations > 0) & ~np.char.endswith(labels.texts, "?")
+    last, slack = ends[scored].max(initial=0), max(duration, 30)
+    too_long = last > recording.duration + slack
+    if too_long or not scored.any() or (labels.covers_all and last < recording.duration - slack):
+        raise ValueError(
+            f"the labels in {labels.source} do not line up with {recording.source}: they end at "
+            f"{last:g} s and the recording at {recording.duration:g} s; check the pair of files, "
+            "and the seconds for each label"
+        )
+    y = np.full(len(onsets), "", dtype=labels.texts.dtype)
+    winners = np.zeros(len(onsets), dtype=np.intp)
+    for text in np.unique(labels.texts[scored]):
+        own = scored & (labels.texts == text)
+        covered = _time_before(labels.onsets[own], ends[own], onsets + duration)
+        covers_most = (
+            covered - _time_before(labels.onsets[own], ends[own], onsets) > duration / 2 + 1e-6
+        )
+        y[covers_most] = text
+        winners += covers_most
+    return np.where(winners == 1, y, "")
+
+
+def _time_before(starts: Floats, ends: Floats, moments: Floats) -> Floats:
+    """The total length of the spans up to each moment."""
+
+    def since(times: Floats) -> Floats:
+        passed = np.searchsorted(ordered := np.sort(times), moments)
+        return np.asarray(passed * moments - np.r_[0, np.cumsum(ordered)][passed])
+
+    return since(starts) - since(ends)

@@ -159,7 +159,7 @@ def bonn() -> None:
 def failure() -> None:
     series, y = real_data.signals("rr-nsr-chf")
     header("Heart failure, 20,000 intervals, five-fold AUC", "Tuned", "Textbook MSE")
-    for name, options in {"`clean_rr`": {}, "Keeping ectopic beats": {"max_change": None}}.items():
+    for name, options in {"`clean_rr`": {}, "With `max_change=0.2`": {"max_change": 0.2}}.items():
         X = np.array([clean_rr(it, **options)[:20_000] for it in series])
         models = (make_entropy_pipeline(random_state=100), _logistic(EntropyFeatures()))
         scores = (selection.cross_val_score(it, X, y, cv=FOLDS, scoring="roc_auc") for it in models)

@@ -88,9 +88,9 @@ def test_rr_cleaning(rng):
     rr = rng.normal(0.8, 0.01, 200)
     rr[[0, 50, 51, 120, 150]] = 569, 0.5, 1.1, np.nan, 7427
     kept = np.delete(rr, [0, 50, 51, 120, 150])
-    assert_array_equal(clean_rr(rr), kept)
-    assert_array_equal(clean_rr(rr * 1000), kept * 1000)
-    assert np.flatnonzero(np.isnan(clean_rr(rr, max_change=None, rejected="nan"))).tolist() == [
+    assert_array_equal(clean_rr(rr, max_change=0.2), kept)
+    assert_array_equal(clean_rr(rr * 1000, max_change=0.2), kept * 1000)
+    assert np.flatnonzero(np.isnan(clean_rr(rr, rejected="nan"))).tolist() == [
         0,
         120,
         150,

@@ -120,6 +120,7 @@ def test_epochs_share_one_rate_and_take_the_label_of_most_of_their_time():
     assert (epochs.X.shape, epochs.y.tolist()) == ((4, 2, 3000), ["W", "1", "", ""])
     assert_array_equal(epochs.X[:, 0].ravel(), waves["a"][:12_000])
     assert_allclose(epochs.X[1:, 1], epochs.X[1:, 0], atol=0.01)
+    assert_array_equal(cut_epochs(recording, step=10).X[::3], epochs.X)
     for labels in (spans((0, 600, "W")), spans((0, 20, "W"), covers_all=True)):
         with pytest.raises(ValueError, match=r"stages\.txt do not line up with night\.edf"):
             cut_epochs(recording, labels)

@@ -36,6 +36,7 @@ _Family = Callable[[measures.Channel], measures.Columns]
 _EEG_FAMILIES: dict[str, _Family] = {
     "bands": measures.bands,
     "bursts": measures.bursts,
+    "contrasts": measures.contrasts,
     "hjorth": measures.hjorth,
     "entropy": measures.entropies,
     "artefacts": measures.artefacts,
@@ -48,7 +49,7 @@ _OTHER_TYPES: dict[str, tuple[str, list[_Family]]] = {
     "misc": (r"s[ap]o2|temp|^pos$|position|pulse|pleth|^pr$|phono|snore|light", []),
 }
 _FEWEST_SAMPLES = 32
-_SAMPLES_AT_ONCE = 1 << 18
+_SAMPLES_AT_ONCE = 1 << 17
 
 
 class EEGFeatures(TransformerMixin, BaseEstimator):
@@ -70,8 +71,8 @@ class EEGFeatures(TransformerMixin, BaseEstimator):
         channels give no features.
     bands : "adult", "newborn" or dict of name to (low, high), default="adult"
         In Hz. A band includes its low edge but not its high one.
-    features : sequence of str, default=("bands", "bursts", "hjorth", "entropy", "artefacts")
-        The families for EEG channels.
+    features : sequence of str, default=all
+        For EEG channels: "bands", "bursts", "contrasts", "hjorth", "entropy" and "artefacts".
     n_jobs : int or None, default=-1
         Threads for the entropies.
 

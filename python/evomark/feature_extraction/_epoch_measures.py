@@ -59,10 +59,11 @@ class Channel:
         lowest = min(low for low, _ in self.bands.values())
         size = min(self.raw.shape[1], round(self.fs * max(2, 1 / max(lowest, 0.1))))
         window = get_window("hann", size)
+        window *= np.sqrt(2 / size / (window @ window))
         pieces = sliding_window_view(self.centred, size, axis=1)[:, :: size - size // 2] * window
-        spectra = rfft(pieces)
-        power = spectra.real**2 + spectra.imag**2
-        return rfftfreq(size, 1 / self.fs), power * (2 / size / (window @ window))
+        parts = rfft(pieces).view(np.float64)
+        parts *= parts
+        return rfftfreq(size, 1 / self.fs), parts[..., ::2] + parts[..., 1::2]
 
     @cached_property
     def spectrum(self) -> Any:
@@ -73,6 +74,12 @@ class Channel:
 
     def power(self, low: float, high: float) -> Any:
         return self.spectrum @ self.within(low, high)
+
+    @cached_property
+    def window_powers(self) -> Any:
+        """Of shape (n_epochs, n_windows, n_bands)."""
+        masks = np.array([self.within(*band) for band in self.bands.values()])
+        return self.segments[1] @ masks.T.astype(float)
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -91,7 +98,7 @@ class Channel:
 
 
 def mean_square(values: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->i", values, values) / values.shape[1])
+    return np.asarray(np.vecdot(values, values) / values.shape[1])
 
 
 def bands(channel: Channel) -> Columns:
@@ -105,9 +112,8 @@ def bands(channel: Channel) -> Columns:
 
 
 def bursts(channel: Channel) -> Columns:
-    """How far each band's strongest window stands above its median one, as with spindles."""
-    masks = np.array([channel.within(*band) for band in channel.bands.values()])
-    powers = channel.segments[1] @ masks.T.astype(float)
+    """Each band in its typical window and in its strongest, as with spindles and K-complexes."""
+    powers = channel.window_powers
     steady = np.median(powers, axis=1)
     shares = ratio(powers, powers.sum(axis=2, keepdims=True))
     kinds = {
@@ -123,10 +129,28 @@ def bursts(channel: Channel) -> Columns:
     }
 
 
+def contrasts(channel: Channel) -> Columns:
+    """Log power ratios, taken in each window so that one artefact cannot dominate the epoch."""
+    logs = dict(zip(channel.bands, np.moveaxis(log_of(channel.window_powers), 2, 0), strict=True))
+    names = list(logs)
+    columns = {"slope": (logs[names[0]] - logs[names[-1]]).mean(axis=1)}
+    for below, name, above in zip(names, names[1:], names[2:], strict=False):
+        prominence = logs[name] - (logs[below] + logs[above]) / 2
+        columns[f"{name}_prominence"] = prominence.mean(axis=1)
+        columns[f"{name}_peak_prominence"] = prominence.max(axis=1)
+    if {"delta", "theta", "alpha", "sigma", "beta"} <= logs.keys():
+        # The rhythms of sleep against those of waking.
+        asleep = logs["delta"] + logs["theta"] + logs["sigma"]
+        columns["sleep_depth"] = (asleep - logs["alpha"] - 2 * logs["beta"]).mean(axis=1)
+    return columns
+
+
 def hjorth(channel: Channel) -> Columns:
-    first, second = (
-        mean_square(it) - it.mean(axis=1) ** 2 for it in (channel.steps, np.diff(channel.steps))
-    )
+    def variance_of_steps(values: Floats, steps: Floats) -> Any:
+        return mean_square(steps) - ((values[:, -1] - values[:, 0]) / steps.shape[1]) ** 2
+
+    first = variance_of_steps(channel.raw, channel.steps)
+    second = variance_of_steps(channel.steps, np.diff(channel.steps))
     mobility = np.sqrt(ratio(first.clip(0), channel.variance))
     return {
         "log_activity": log_of(channel.variance),

@@ -40,9 +40,10 @@ def cut_epochs(
     labels: Annotations | None = None,
     *,
     duration: float = 30.0,
+    step: float | None = None,
     fs: float | None = None,
 ) -> Epochs:
-    """Bring all channels to one rate, and cut them into consecutive epochs.
+    """Bring all channels to one rate, and cut them into epochs.
 
     Only a trailing part shorter than an epoch is left out.
 
@@ -54,6 +55,9 @@ def cut_epochs(
         From `evomark.io.read_hypnogram`, or the recording's own `annotations`.
     duration : float, default=30.0
         In seconds.
+    step : float or None, default=None
+        Seconds from one epoch's start to the next; None means `duration`. Overlapping epochs give
+        a small cohort more to train on, but then folds must be split by subject.
     fs : float or None, default=None
         None means the highest rate among the channels.
     """
@@ -62,12 +66,16 @@ def cut_epochs(
     rate = max(recording.rates.values()) if fs is None else check_real("fs", fs)
     if not (check_real("duration", duration) > 0 and 0 < rate < np.inf):
         raise ValueError(f"duration and fs must be above 0, got {duration} and {rate}")
-    if not (count := int(recording.duration / duration + 1e-9)) or duration * rate < 1:
+    stride = duration if step is None else check_real("step", step)
+    if not stride >= duration / 100:
+        raise ValueError(f"step must be at least a hundredth of duration={duration}, got {step}")
+    count = int((recording.duration - duration) / stride + 1 + 1e-9)
+    if count < 1 or duration * rate < 1:
         raise ValueError(
             f"{recording.source} is too short: {recording.duration:g} s at {rate:g} Hz give no "
             f"epoch of {duration:g} s"
         )
-    onsets = np.arange(count, dtype=np.float64) * duration
+    onsets = np.arange(count, dtype=np.float64) * stride
     y = np.full(count, "") if labels is None else _label(recording, labels, onsets, duration)
     X = np.empty((count, len(recording.signals), int(duration * rate + 1e-9)))
     places = np.round(onsets * rate).astype(np.intp)[:, None] + np.arange(X.shape[2])

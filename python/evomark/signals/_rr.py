@@ -16,11 +16,11 @@ def clean_rr(
     rr: ArrayLike,
     *,
     limits: tuple[float, float] = (0.3, 2.0),
-    max_change: float | None = 0.2,
+    max_change: float | None = None,
     unit: Literal["auto", "s", "ms"] = "auto",
     rejected: Literal["drop", "nan"] = "drop",
 ) -> Floats:
-    """Remove the intervals that gaps, missed beats and ectopic beats leave in an RR series.
+    """Remove the intervals that gaps and detection errors leave in an RR series.
 
     One gap can multiply the SD, and with it a relative r, so clean before measuring entropy.
 
@@ -29,9 +29,9 @@ def clean_rr(
     rr : array-like of shape (n_intervals,)
     limits : (shortest, longest), default=(0.3, 2.0)
         In seconds, whatever the unit. These suit adult humans.
-    max_change : float or None, default=0.2
-        The largest share by which an interval may differ from the median of the 41 around it.
-        None keeps ectopic beats.
+    max_change : float or None, default=None
+        The largest share by which an interval may differ from the median of the 41 around it. 0.2
+        removes most ectopic beats, as studies of sinus rhythm need; they can be signs of disease.
     unit : {"auto", "s", "ms"}, default="auto"
         "auto" means milliseconds if the median is above 10. The result keeps the unit.
     rejected : {"drop", "nan"}, default="drop"
@@ -39,7 +39,7 @@ def clean_rr(
 
     Examples
     --------
-    >>> clean_rr([569.1, 0.80, 0.82, 0.45, 0.81, 0.79])
+    >>> clean_rr([569.1, 0.80, 0.82, 0.45, 0.81, 0.79], max_change=0.2)
     array([0.8 , 0.82, 0.81, 0.79])
     """
     check_option("unit", unit, "auto", "s", "ms")

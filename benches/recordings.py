@@ -127,11 +127,13 @@ def sleep() -> None:
     held_out = partial(
         selection.cross_val_predict, X=X, y=y, groups=subjects, cv=selection.LeaveOneGroupOut()
     )
-    guesses = [
-        held_out(make_eeg_pipeline(50, random_state=seed), params={"classify__groups": subjects})
-        for seed in SEEDS
-    ]
-    row("Ours", " ".join(f"{100 * np.mean(it == y):.1f}" for it in guesses))
+    for name, options in {
+        "Default": {},
+        "8 leaves, not validated": {"max_leaf_nodes": 8, "leaf_penalty": 0.0},
+    }.items():
+        models = (make_eeg_pipeline(50, random_state=seed, **options) for seed in SEEDS)
+        guesses = (held_out(model, params={"classify__groups": subjects}) for model in models)
+        row(name, " ".join(f"{100 * np.mean(it == y):.1f}" for it in guesses))
     cart = make_pipeline(
         EEGFeatures(50), DecisionTreeClassifier(max_leaf_nodes=8, random_state=100)
     )

@@ -153,7 +153,7 @@ def beats(records, feature_set="full", detect=False):
 
 
 @cache
-def sleep(step=20):
+def sleep():
     """Epochs of 20 s, as they were scored, at 50 Hz; stages with S3 and S4 as one; subjects."""
     names = {"5": "wake", "4": "REM", "3": "S1", "2": "S2", "1": "deep", "0": "deep"}
     folder, cut = locate("sleep-dreams"), []
@@ -161,7 +161,7 @@ def sleep(step=20):
         _, signal = read_signal(folder / f"excerpt{subject}.txt")
         recording = Recording({"C3": signal}, {"C3": {1: 100, 3: 50}.get(subject, 200)})
         stages = read_hypnogram(folder / f"Hypnogram_excerpt{subject}.txt", 5)
-        cut.append(cut_epochs(recording, stages, duration=20, step=step, fs=50))
+        cut.append(cut_epochs(recording, stages, duration=20, fs=50))
     y = np.array([names.get(stage, "") for it in cut for stage in it.y])
     subjects = np.repeat(np.arange(8), [len(it.y) for it in cut])
     return np.concatenate([it.X for it in cut])[y != ""], y[y != ""], subjects[y != ""]

@@ -26,9 +26,12 @@ pub fn entropy(
     );
     let (coordinates, kinds) = (series.coordinates(m), (1..=m).product());
     let (count, scale) = (coordinates[0].len(), series.signal.sd().max(f64::MIN_POSITIVE).recip());
+    // Equal means of quantised samples come out unequal by rounding, and differently in each unit.
+    let size = series.signal.mean().abs() + series.signal.sd();
+    let tie = if matches!(series.samples, Cow::Owned(_)) { 1e-14 * size } else { 0.0 };
     let entropy = patterns::entropy(count, kinds, workers, |first, codes, weights| {
         dispatch!(series.level, _ => {
-            number(&coordinates, first, codes);
+            number(&coordinates, first, tie, codes);
             if weighted {
                 variances(&coordinates, first, scale, weights);
             }
@@ -41,12 +44,12 @@ pub fn entropy(
 
 /// The Lehmer code: for each sample, how many later ones are lower.
 #[inline(always)]
-fn number(coordinates: &[Cow<[f64]>], first: usize, codes: &mut [u32]) {
+fn number(coordinates: &[Cow<[f64]>], first: usize, tie: f64, codes: &mut [u32]) {
     let mut place = 1;
     for (later, own) in coordinates.iter().rev().enumerate().skip(1) {
         for other in &coordinates[coordinates.len() - later..] {
             for ((code, own), other) in codes.iter_mut().zip(&own[first..]).zip(&other[first..]) {
-                *code += if other < own { place } else { 0 };
+                *code += if own - other > tie { place } else { 0 };
             }
         }
         place *= later as u32 + 1;

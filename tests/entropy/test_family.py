@@ -109,6 +109,11 @@ def test_conventions_hold_for_every_measure(name, rng):
         measure([1, 2, 3])
 
 
+def test_tied_means_stay_tied_in_any_unit(rng):
+    rr = (rng.normal(size=3000) * 5 + 100).round()
+    close(*entropy.multiscale_entropy([rr, rr * 0.001], 5, measure="permutation"))
+
+
 def test_windows_slide_and_a_missing_one_is_named(rng):
     x = rng.normal(size=(2, 1050))
     expected = [[entropy.sample_entropy(row[at : at + 400]) for at in (0, 300, 600)] for row in x]

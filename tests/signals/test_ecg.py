@@ -53,7 +53,7 @@ def test_no_beat_is_lost_or_doubled_between_the_parts_of_a_long_recording():
 def test_gaps_and_edges_are_marked(filler):
     signal, peaks = SIGNAL.copy(), np.r_[3, PEAKS, len(SIGNAL) - 2]
     signal[7200:10_800] = filler
-    with pytest.warns(UserWarning, match=r"10\.0 s of the signal are flat or missing"):
+    with pytest.warns(UserWarning, match=r"10 s of the signal are flat or missing"):
         table = beat_features(signal, 360, peaks)
     status = table.index.get_level_values("status")
     assert_array_equal(table.index.get_level_values("sample"), peaks)
@@ -66,6 +66,19 @@ def test_gaps_and_edges_are_marked(filler):
         assert beat_features(signal, 360)["rr_before"].max() < 2
     with pytest.warns(UserWarning, match="of 0 beats"):
         assert beat_features(np.full(3600, filler), 360).empty
+
+
+def test_stray_missing_samples_lose_no_beat():
+    signal = SIGNAL.copy()
+    signal[5000:20_000:700] = np.nan
+    assert len(detect_beats(signal, 360)) == len(PEAKS)
+
+
+def test_a_lead_that_only_flickers_has_no_beats(rng):
+    signal = SIGNAL.copy()
+    signal[7200:18_000] = signal[7200] + 0.005 * rng.integers(0, 2, 10_800)
+    found = detect_beats(signal, 360)
+    assert not np.any((found > 7400) & (found < 17_800))
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -124,3 +126,27 @@ def test_epochs_share_one_rate_and_take_the_label_of_most_of_their_time():
     for labels in (spans((0, 600, "W")), spans((0, 20, "W"), covers_all=True)):
         with pytest.raises(ValueError, match=r"stages\.txt do not line up with night\.edf"):
             cut_epochs(recording, labels)
+
+
+def test_labels_follow_the_clock_and_stages_outrank_events():
+    recording = Recording({"a": np.zeros(1200)}, {"a": 10}, start=86_370)
+    labels = replace(spans((0, 60, "Sleep stage 2"), (2, 20, "Apnea")), start=0)
+    assert cut_epochs(recording, labels).y.tolist() == ["", "Sleep stage 2", "Sleep stage 2", ""]
+
+
+def test_resampling_keeps_a_dead_channel_flat(rng):
+    signal = rng.normal(size=9000)
+    signal[3000:6000] = 7
+    assert np.ptp(cut_epochs(Recording({"a": signal}, {"a": 100}), fs=200).X[1]) == 0
+
+
+def test_channel_types_from_names(rng):
+    names = {
+        "EEG Temporal": "eeg",
+        "E1-M2": "eog",
+        "E1": "eeg",
+        "STI 014": "stim",
+        "Temp rectal": "misc",
+    }
+    fitted = EEGFeatures(100, list(names)).fit(rng.normal(size=(1, 5, 300)))
+    assert fitted.channel_types_ == list(names.values())

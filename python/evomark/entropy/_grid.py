@@ -65,7 +65,7 @@ class Grid(NamedTuple):
 
 def make_grid(
     measure: str,
-    m: int | Iterable[int],
+    m: int | Iterable[int | None] | None,
     r: float | Iterable[float],
     scales: int | Iterable[int],
     relative: bool,
@@ -78,9 +78,11 @@ def make_grid(
     check_option("method", method, "standard", "composite", "refined")
     if not np.iterable(scales):
         scales = range(1, check_count("scales", scales) + 1)
+    settings = _measure_settings(measure, options or {})
+    usual_m = 3 if measure.endswith("permutation") else 2
     return Grid(
-        _measure_settings(measure, options or {}),
-        [check_count("m", value) for value in _listed("m", m)],
+        settings,
+        [usual_m if it is None else check_count("m", it) for it in _listed("m", m)],
         [check_real("r", value) for value in _listed("r", r)],
         [check_count("scales", value) for value in _listed("scales", scales)],
         check_flag("relative", relative),
@@ -90,7 +92,7 @@ def make_grid(
     )
 
 
-def point_grid(measure: str, m: int, r: float, *conventions: Any, **options: Any) -> Grid:
+def point_grid(measure: str, m: int | None, r: float, *conventions: Any, **options: Any) -> Grid:
     """One m and r at scale 1. On a short signal, checking them takes as long as measuring it."""
     try:
         return _cached_point_grid(measure, m, r, *conventions, **options)
@@ -101,7 +103,7 @@ def point_grid(measure: str, m: int, r: float, *conventions: Any, **options: Any
 @lru_cache(typed=True)
 def _cached_point_grid(
     measure: str,
-    m: int,
+    m: int | None,
     r: float,
     relative: bool,
     delay: int,

@@ -117,7 +117,7 @@ def match_counts(
 def multiscale_entropy(
     x: SignalsLike,
     scales: int | Iterable[int] = 20,
-    m: int = 2,
+    m: int | None = None,
     r: float = 0.15,
     *,
     measure: Measure = "sample",
@@ -138,6 +138,8 @@ def multiscale_entropy(
     ----------
     scales : int or iterable of int, default=20
         The window sizes. An int means 1 to `scales`.
+    m : int or None, default=None
+        None means 2, or 3 for permutation entropy.
     measure : str, default="sample"
         Or "approximate", "fuzzy", "permutation", "weighted_permutation", "dispersion" or
         "distribution". The last four ignore `r`.

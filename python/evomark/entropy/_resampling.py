@@ -18,7 +18,7 @@ def windowed_entropy(
     x: SignalsLike,
     window: int,
     step: int | None = None,
-    m: int = 2,
+    m: int | None = None,
     r: float = 0.2,
     *,
     measure: Measure = "sample",
@@ -46,7 +46,7 @@ def windowed_entropy(
     grid = point_grid(measure, m, r, relative, delay, nan_policy, **options)
     signals, stride = as_signals(x, axis), check_count("step", window if step is None else step)
     _core.spreads(signals, grid.allow_gaps, n_jobs)
-    require_length(signals, check_count("window", window, m * delay + 2))
+    require_length(signals, check_count("window", window, grid.m[0] * delay + 2))
     series, size = [], max(1, _SAMPLES_AT_ONCE // window)
     for signal in signals.split():
         windows = sliding_window_view(signal, window)[::stride]

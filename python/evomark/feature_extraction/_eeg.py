@@ -12,6 +12,7 @@ from sklearn.utils import check_array, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evomark._names import input_names
+from evomark._recording import LABEL_CHANNEL
 from evomark._signals import Floats
 from evomark._validation import check_option, check_real
 from evomark.feature_extraction import _epoch_measures as measures
@@ -42,11 +43,11 @@ _EEG_FAMILIES: dict[str, _Family] = {
     "artefacts": measures.artefacts,
 }
 _OTHER_TYPES: dict[str, tuple[str, list[_Family]]] = {
-    "eog": (r"eog|^[lr]oc", [measures.eye_movements]),
+    "eog": (r"eog|^[lr]oc|^e[12]-[am]", [measures.eye_movements]),
     "emg": (r"emg|chin", [measures.muscle_tone]),
     "ecg": (r"ecg|ekg", [measures.heart_rate]),
     "resp": (r"resp|png|flow|nasal|thor|abd|chest|^naf|^vab|^vth", [measures.breathing]),
-    "misc": (r"s[ap]o2|temp|^pos$|position|pulse|pleth|^pr$|phono|snore|light", []),
+    "misc": (r"s[ap]o2|temp(erature)?\b|^pos$|position|pulse|pleth|^pr$|phono|snore|light", []),
 }
 _FEWEST_SAMPLES = 32
 _SAMPLES_AT_ONCE = 1 << 17
@@ -222,6 +223,8 @@ class EEGFeatures(TransformerMixin, BaseEstimator):
 
 
 def _guess_type(name: str) -> str:
+    if LABEL_CHANNEL.search(name):
+        return "stim"
     matches = (
         kind for kind, (pattern, _) in _OTHER_TYPES.items() if re.search(pattern, name, re.I)
     )

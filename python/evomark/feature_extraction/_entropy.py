@@ -25,7 +25,8 @@ class EntropyFeatures(EntropyTransformer):
 
     Parameters
     ----------
-    m : int or sequence of int, default=2
+    m : int, sequence of int or None, default=None
+        None means 2, or 3 for permutation entropy.
     r : float or sequence of float, default=0.15
     scales : "auto", int or sequence of int, default="auto"
         An int means 1 to `scales`. "auto" means 1 to 20, less the scales that would leave the
@@ -63,7 +64,7 @@ class EntropyFeatures(EntropyTransformer):
 
     def __init__(
         self,
-        m: int | Iterable[int] = 2,
+        m: int | Iterable[int] | None = None,
         r: float | Iterable[float] = 0.15,
         scales: Literal["auto"] | int | Iterable[int] = "auto",
         *,
@@ -137,7 +138,7 @@ class EntropyFeatures(EntropyTransformer):
         return np.transpose(by_scale).reshape(signals.shape[0], -1)
 
     def _grid(
-        self, m: int | Iterable[int], r: float | Iterable[float], scales: int | Iterable[int]
+        self, m: int | Iterable[int] | None, r: float | Iterable[float], scales: int | Iterable[int]
     ) -> Grid:
         measure = "sample" if self.measure in _BETWEEN_CHANNELS else self.measure
         conventions = (

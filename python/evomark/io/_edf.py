@@ -10,17 +10,9 @@ from typing import Any
 import numpy as np
 
 from evomark._extras import require
-from evomark._recording import Annotations, Recording
+from evomark._recording import LABEL_CHANNEL, STAGE, Annotations, Recording
 from evomark._validation import check_real
 from evomark.io._reading import find_channel, naming
-
-# These channels hold the answers, so they must never become features unasked.
-_LABEL_CHANNEL = re.compile(r"hypno|stag(e|ing)|event|marker|status|annot|trig", re.IGNORECASE)
-_STAGE = re.compile(
-    r"(sleep[ _-]?)?(stage[ _-]?)?(-?\d+(\.0*)?|[ns]\d|w|wake|awake|r|rem|nrem ?\d?|sws|deep|light"
-    r"|m|mt|movement( time)?|\?|unscored|[aq]s|active|quiet|artefact|artifact)",
-    re.IGNORECASE,
-)
 
 
 def read_edf(path: str | PathLike[str], channels: Sequence[str] | None = None) -> Recording:
@@ -39,7 +31,7 @@ def read_edf(path: str | PathLike[str], channels: Sequence[str] | None = None) -
             raise ValueError("it is discontinuous (EDF+D), so its samples are not evenly timed")
         names = [signal.label for signal in edf.signals]
         wanted = (
-            [it for it in names if not _LABEL_CHANNEL.search(it)] if channels is None else channels
+            [it for it in names if not LABEL_CHANNEL.search(it)] if channels is None else channels
         )
         wanted = [wanted] if isinstance(wanted, str) else wanted
         signals = [edf.signals[find_channel(name, names, "channel")] for name in wanted]
@@ -48,6 +40,7 @@ def read_edf(path: str | PathLike[str], channels: Sequence[str] | None = None) -
             {signal.label: float(signal.sampling_frequency) for signal in signals},
             _annotations(edf, path),
             str(path),
+            _start(edf),
         )
 
 
@@ -71,11 +64,14 @@ def read_hypnogram(path: str | PathLike[str], seconds: float | None = None) -> A
         text = path.read_text(encoding="utf-8-sig", errors="replace")
         lines = [(at, line.strip(' \t\xa0,;"')) for at, line in enumerate(text.splitlines(), 1)]
         stages: list[str] = []
+        titles = set()
         for number, line in lines:
-            if _STAGE.fullmatch(line):
+            if STAGE.fullmatch(line):
                 stages.append(re.sub(r"\.0*$", "", line))
-            elif line and (stages or line.lower() in ("nan", "na", "n/a")):
+            elif line and (stages or line in titles or len(line) < 4):
                 raise ValueError(f"line {number} has {line[:40]!r} where a stage belongs")
+            else:
+                titles.add(line)
         if not stages:
             raise ValueError("it holds no stages; expected UTF-8 text with one on each line")
     durations = np.full(len(stages), float(seconds))
@@ -103,4 +99,11 @@ def _annotations(edf: Any, path: Path) -> Annotations:
         np.array([it.duration or 0 for it in marks], dtype=np.float64),
         np.array([it.text for it in marks], dtype=str),
         str(path),
+        start=_start(edf),
     )
+
+
+def _start(edf: Any) -> float:
+    """The time of day alone, since dates are often anonymised."""
+    time = edf.starttime
+    return float(3600 * time.hour + 60 * time.minute + time.second + time.microsecond / 1e6)

@@ -126,6 +126,12 @@ class SpectrumPreprocessor(TransformerMixin, BaseEstimator):
             pairs = list(X)
             if reset:
                 self.__dict__.pop("n_features_in_", None)
+        elif isinstance(X, list) and X and isinstance(X[0], list) and X[0] and _is_pair(X[0][0]):
+            raise ValueError("X holds a list of spectra for each file; join them into one list")
+        elif self.mz is None and self.mz_range is not None:
+            raise ValueError(
+                "mz_range needs the m/z of the columns; pass mz, or (mz, intensities) pairs"
+            )
         elif is_ragged(X):
             raise ValueError(
                 "spectra of different lengths need their m/z: pass (mz, intensities) pairs"

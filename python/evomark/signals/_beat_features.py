@@ -11,7 +11,8 @@ from scipy.signal import detrend
 from evomark._signals import Floats
 from evomark._validation import check_option
 from evomark.signals._beat_windows import AFTER, BEFORE, QRS, TIMES, beat_windows, normalised, span
-from evomark.signals._beats import as_lead, as_positions, detect_beats, parts, unusable
+from evomark.signals._beats import as_lead, as_positions, detect_beats, parts
+from evomark.signals._stretches import bridged, unusable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,13 +82,13 @@ def beat_features(
             ]
             intervals[rows[at[1] > at[0]]] = np.nan
         if (rows := rows[status[rows] == "ok"]).size:
-            windows = beat_windows(samples, bad, fs, beats[rows] - first)
+            windows = beat_windows(bridged(samples, bad), fs, beats[rows] - first)
             on_time = intervals[rows] >= 0.95 * _local(intervals[rows], 50)
             for name, values in describe(*normalised(windows, on_time)).items():
                 columns[name][rows] = values
     if lost or not beats.size:
         warnings.warn(
-            f"{lost / fs:.1f} s of the signal are flat or missing; of {len(beats)} beats, "
+            f"{lost / fs:.3g} s of the signal are flat or missing; of {len(beats)} beats, "
             f'{np.sum(status == "gap")} touch such a stretch and have the status "gap"',
             stacklevel=2,
         )

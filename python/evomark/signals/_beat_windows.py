@@ -23,16 +23,11 @@ def span(start: float, end: float) -> slice:
 QRS = span(-0.08, 0.08)
 
 
-def beat_windows(
-    samples: Floats, bad: NDArray[np.bool_], fs: float, peaks: NDArray[np.intp]
-) -> NDArray[np.float32]:
+def beat_windows(samples: Floats, fs: float, peaks: NDArray[np.intp]) -> NDArray[np.float32]:
     """Filtered beats of shape (n_peaks, n_times), centred on their steepest part.
 
     Annotators and detectors mark a wide beat at different points, and centring evens that out.
     """
-    if bad.any():
-        good = np.flatnonzero(~bad)
-        samples = np.interp(np.arange(len(samples)), good, samples[good])
     sections = butter(2, _BAND, "bandpass", fs=fs, output="sos")
     filtered = sosfiltfilt(sections, samples - samples[0], padlen=round(fs) - 1)
     filtered = (filtered / (np.abs(filtered).max() or 1)).astype(np.float32)

@@ -1,5 +1,6 @@
 """Finding heartbeats, and pairing them with annotations."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -12,12 +13,13 @@ from scipy.signal import butter, sosfilt
 from evomark._extras import require
 from evomark._signals import Floats
 from evomark._validation import check_real
+from evomark.signals._stretches import bridged, runs, unusable
 
 _LOWEST_RATE = 80
 # A long recording is worked through in parts of about this many seconds, to bound memory.
 _PART = 1800
 _MARGIN = 10
-_FLAT_SECONDS = 1.0
+_BRIDGED = 0.5
 _SHORTEST_STRETCH = 3.0
 _WIDE_BAND = (3.0, 15.0)
 
@@ -32,7 +34,8 @@ def detect_beats(signal: ArrayLike, fs: float) -> NDArray[np.intp]:
     """Find the R peaks of one ECG lead, with sleepecg's Pan-Tompkins detector.
 
     Long intervals are then searched again for wide ventricular beats.
-    Flat and missing (NaN) stretches hold no beats, and the detector starts afresh after each.
+    Flat and missing (NaN) stretches hold no beats, and the detector starts afresh after any
+    that lasts over half a second.
 
     Returns
     -------
@@ -41,12 +44,25 @@ def detect_beats(signal: ArrayLike, fs: float) -> NDArray[np.intp]:
     """
     detect = require("sleepecg", "ecg").detect_heartbeats
     peaks = [np.empty(0, dtype=np.intp)]
+    skipped = 0
     for first, own, samples in parts(as_lead(signal, fs), fs):
-        for start, end in runs(~unusable(samples, fs)):
+        bad = unusable(samples, fs)
+        samples = bridged(samples, bad)
+        for start, end in runs(bad):
+            bad[start:end] = end - start > _BRIDGED * fs
+        for start, end in runs(~bad):
             if end - start >= _SHORTEST_STRETCH * fs:
                 stretch = samples[start:end]
                 found = first + start + _corrected(stretch, fs, detect(stretch, fs))
                 peaks.append(found[(found >= own.start) & (found < own.stop)])
+            else:
+                skipped += len(range(max(first + start, own.start), min(first + end, own.stop)))
+    if skipped:
+        warnings.warn(
+            f"{skipped / fs:.1f} s of the signal lie in stretches under {_SHORTEST_STRETCH:g} s, "
+            "which are too short to search for beats",
+            stacklevel=2,
+        )
     return np.concatenate(peaks)
 
 
@@ -140,17 +156,3 @@ def parts(lead: NDArray[Any], fs: float) -> Iterator[tuple[int, range, Floats]]:
     for start, stop in pairwise(np.linspace(0, len(lead), count + 1).astype(int).tolist()):
         first = max(0, start - round(_MARGIN * fs))
         yield first, range(start, stop), lead[first : stop + round(_MARGIN * fs)].astype(np.float64)
-
-
-def runs(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """The start and end of each run of True."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
-
-
-def unusable(samples: Floats, fs: float) -> NDArray[np.bool_]:
-    """Missing samples, and those that stay the same for a second, as when a lead is off."""
-    bad = ~np.isfinite(samples)
-    still = runs(samples[1:] == samples[:-1])
-    for start, end in still[still[:, 1] - still[:, 0] >= _FLAT_SECONDS * fs]:
-        bad[start : end + 1] = True
-    return bad

@@ -8,9 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import resample_poly
 
-from evomark._recording import Annotations, Recording
+from evomark._recording import STAGE, Annotations, Recording
 from evomark._signals import Floats
 from evomark._validation import check_real
+from evomark.signals._stretches import still_runs
+
+_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -93,36 +96,46 @@ def _resampled(signal: Any, own: float, rate: float) -> Floats:
         return values
     # The filter's ripple would turn a large offset into a false rhythm, so the mean is set aside.
     offset = np.nanmean(values)
-    return np.asarray(
-        resample_poly(values - offset, ratio.numerator, ratio.denominator, padtype="edge") + offset
-    )
+    up, down = ratio.numerator, ratio.denominator
+    resampled: Floats = resample_poly(values - offset, up, down, padtype="edge") + offset
+    # It would also disguise a dead channel as a faint live one.
+    for start, end in still_runs(values, own):
+        resampled[start * up // down : end * up // down] = values[start]
+    return resampled
 
 
 def _label(
     recording: Recording, labels: Annotations, onsets: Floats, duration: float
 ) -> NDArray[np.str_]:
-    ends = labels.onsets + labels.durations
+    starts = labels.onsets
+    if labels.start is not None and recording.start is not None:
+        starts = starts + (labels.start - recording.start + _DAY / 2) % _DAY - _DAY / 2
+    ends = starts + labels.durations
     # Files often close with a long stretch marked "?", for unscored.
     scored = (labels.durations > 0) & ~np.char.endswith(labels.texts, "?")
-    last, slack = ends[scored].max(initial=0), max(duration, 30)
-    too_long = last > recording.duration + slack
-    if too_long or not scored.any() or (labels.covers_all and last < recording.duration - slack):
+    last = ends[scored].max(initial=0)
+    too_long = last > recording.duration + max(duration, 30)
+    # Scoring may leave out a last partial epoch, but a whole missing stage would shift the rest.
+    too_short = labels.covers_all and last <= recording.duration - labels.durations.max(initial=20)
+    if too_long or too_short or last <= 0:
         raise ValueError(
             f"the labels in {labels.source} do not line up with {recording.source}: they end at "
             f"{last:g} s and the recording at {recording.duration:g} s; check the pair of files, "
             "and the seconds for each label"
         )
     y = np.full(len(onsets), "", dtype=labels.texts.dtype)
-    winners = np.zeros(len(onsets), dtype=np.intp)
+    # Where a sleep stage and an event both cover an epoch, the stage is its label.
+    ranks = np.zeros(len(onsets), dtype=np.intp)
     for text in np.unique(labels.texts[scored]):
-        own = scored & (labels.texts == text)
-        covered = _time_before(labels.onsets[own], ends[own], onsets + duration)
-        covers_most = (
-            covered - _time_before(labels.onsets[own], ends[own], onsets) > duration / 2 + 1e-6
+        own, rank = scored & (labels.texts == text), 2 if STAGE.fullmatch(text) else 1
+        before, through = (
+            _time_before(starts[own], ends[own], onsets + it) for it in (0, duration)
         )
-        y[covers_most] = text
-        winners += covers_most
-    return np.where(winners == 1, y, "")
+        covers_most = through - before > duration / 2 + 1e-6
+        y[covers_most & (ranks == rank)] = ""
+        y[covers_most & (ranks < rank)] = text
+        ranks[covers_most] = ranks[covers_most].clip(rank)
+    return y
 
 
 def _time_before(starts: Floats, ends: Floats, moments: Floats) -> Floats:

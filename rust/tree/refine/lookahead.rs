@@ -249,8 +249,8 @@ impl<'a> Lookahead<'a> {
             let mut heaviest = [zero; 4];
             let channel =
                 |it: usize| (&histograms[it][bin], &cumulative[it][bin], lefts[it], totals[it]);
-            for class in 0..classes {
-                let weights = quarters(simd, &mut running[class], channel(class));
+            for (class, running) in running[..classes].iter_mut().enumerate() {
+                let weights = quarters(simd, running, channel(class));
                 for quarter in 0..4 {
                     heaviest[quarter] = heaviest[quarter].max(weights[quarter]);
                 }

@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.callback import CallbackSupportMixin, with_callbacks
 
-__all__ = ["OnProgress", "ProgressMixin", "with_callbacks"]
+__all__ = ["ProgressMixin", "with_callbacks"]
 
 _STEP = "generation"
 
@@ -34,23 +34,3 @@ class ProgressMixin(CallbackSupportMixin):
 
         yield step_done if step else None
         root.call_on_fit_task_end(estimator=self, X=X, y=y)
-
-
-class OnProgress:
-    """A callback that passes on each generation's share of one search."""
-
-    def __init__(self, advance: Callable[[float], object]) -> None:
-        self.advance = advance
-
-    def setup(self, estimator: Any, context: Any) -> None:
-        pass
-
-    def teardown(self, estimator: Any, context: Any) -> None:
-        pass
-
-    def on_fit_task_begin(self, estimator: Any, context: Any) -> None:
-        pass
-
-    def on_fit_task_end(self, estimator: Any, context: Any) -> None:
-        if context.task_name == _STEP:
-            self.advance(1 / context.parent.max_subtasks)

@@ -72,3 +72,16 @@ def check_jobs(n_jobs: Any) -> int | None:
 
 def optional_count(name: str, value: Any) -> int | None:
     return None if value is None else check_count(name, value)
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    """A clone in which every step without a seed has this one, so that its results repeat."""
+    from sklearn.base import clone
+
+    model = clone(estimator)
+    unseeded = [
+        name
+        for name, it in model.get_params().items()
+        if name.endswith("random_state") and it is None
+    ]
+    return model.set_params(**dict.fromkeys(unseeded, seed % 2**32))

@@ -33,18 +33,24 @@ def folder(tmp_path):
     return save(tmp_path, [f"{label}/s{row}.csv" for row, label in enumerate(labels)], X)
 
 
-def test_demo():
+def test_demo_keeps_earlier_results(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "evomark-demo").mkdir()
     result = evomark("demo")
     assert auc(result) > 0.8
-    assert len(re.findall(r"\(\d+, [\d.e-]+, \d+\)", result.stdout)) == 25
+    assert len(re.findall(r"\(\d+, [\d.e-]+, \d+\)", result.stdout)) == 5
+    assert "not a diagnostic device" in (tmp_path / "evomark-demo-2/report.html").read_text("utf-8")
+    assert not list((tmp_path / "evomark-demo").iterdir())
 
 
 @pytest.mark.filterwarnings("default")
-def test_fit_is_repeatable_and_prints_names_as_they_are(folder):
+def test_fit_is_repeatable_and_prints_names_as_they_are(folder, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
     first, second = (evomark("fit", folder, "--method", "entropy", "--seed", 3) for _ in range(2))
     assert auc(first) > 0.8
     assert first.stdout == second.stdout
-    assert first.stdout.count("[bold]well") == 2
+    assert "12 '[bold]well'" in first.stdout
     assert "100%" in first.stderr
 
 

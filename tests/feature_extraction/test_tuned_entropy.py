@@ -11,12 +11,12 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from evomark._progress import OnProgress
 from evomark.datasets import make_spectra
 from evomark.entropy import entropy_surface
 from evomark.feature_extraction import EntropyFeatures, GAMultiscaleEntropy
 from evomark.pipelines import make_entropy_pipeline
 from tests import real_data
+from tests.callbacks import OnProgress
 
 pytestmark = pytest.mark.filterwarnings("ignore::evomark.entropy.UndefinedEntropyWarning")
 

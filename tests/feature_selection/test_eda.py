@@ -9,9 +9,9 @@ from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GroupKFold
 from sklearn.neighbors import KNeighborsClassifier
 
-from evomark._progress import OnProgress
 from evomark.datasets import make_methylation
 from evomark.feature_selection import EDASelector, EmptySelectionWarning
+from tests.callbacks import OnProgress
 from tests.feature_selection import reference
 
 may_be_empty = pytest.mark.filterwarnings("ignore::evomark.feature_selection.EmptySelectionWarning")

@@ -12,9 +12,9 @@ from sklearn.feature_selection import SelectFromModel
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
-from evomark._progress import OnProgress
 from evomark.tree import ACOTreeClassifier, export_text
 from tests import real_data
+from tests.callbacks import OnProgress
 from tests.tree import reference
 
 X, Y = make_classification(400, 8, n_informative=5, n_classes=3, flip_y=0.1, random_state=0)

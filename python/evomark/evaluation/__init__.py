@@ -1,5 +1,6 @@
 """Scores from data that the model has not seen."""
 
 from evomark.evaluation._dunn import dunn_index
+from evomark.evaluation._evaluate import Evaluation, evaluate
 
-__all__ = ["dunn_index"]
+__all__ = ["Evaluation", "dunn_index", "evaluate"]

@@ -10,6 +10,7 @@ from sklearn.metrics import check_scoring
 from sklearn.utils.parallel import Parallel, delayed
 
 from evomark._splits import Rows, inner_folds
+from evomark._validation import seeded
 
 
 class Judge:
@@ -24,13 +25,7 @@ class Judge:
         samples: list[NDArray[np.intp]],
         seed: int,
     ) -> None:
-        self.estimator, self.n_jobs = clone(selector.estimator), selector.n_jobs
-        # An unseeded estimator would make the search unrepeatable.
-        parameters = self.estimator.get_params()
-        unseeded = [
-            it for it in parameters if it.endswith("random_state") and parameters[it] is None
-        ]
-        self.estimator.set_params(**dict.fromkeys(unseeded, seed % 2**32))
+        self.estimator, self.n_jobs = seeded(selector.estimator, seed), selector.n_jobs
         self.scorer = check_scoring(self.estimator, selector.scoring)
         self.table, self.labels = table, labels
         classes = np.unique(labels, return_inverse=True)[1]

@@ -85,7 +85,7 @@ def _find_files(root: Path) -> list[Path]:
         )
     files, skipped = [], []
     for entry in _visible(root):
-        found = _files_below(entry)
+        found = files_below(entry)
         signals = [file for file in found if entry.is_dir() and file.suffix.lower() in SUFFIXES]
         files += signals
         skipped += sorted(set(found) - set(signals)) if signals else [entry]
@@ -98,12 +98,12 @@ def _find_files(root: Path) -> list[Path]:
     return files
 
 
-def _files_below(path: Path, parents: tuple[Path, ...] = ()) -> list[Path]:
+def files_below(path: Path, parents: tuple[Path, ...] = ()) -> list[Path]:
     if not path.is_dir():
         return [path]
     if (real := path.resolve()) in parents:
         raise ValueError(f"{path} links back to a folder that contains it")
-    return [file for entry in _visible(path) for file in _files_below(entry, (*parents, real))]
+    return [file for entry in _visible(path) for file in files_below(entry, (*parents, real))]
 
 
 def _visible(folder: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""One ready `Pipeline` for each method."""
+"""One ready `Pipeline` for each method. The command line uses these same factories."""
 
 from evomark.pipelines._factories import (
     make_ecg_pipeline,
@@ -6,6 +6,7 @@ from evomark.pipelines._factories import (
     make_entropy_pipeline,
     make_module_pipeline,
     make_peptide_pipeline,
+    make_tree_pipeline,
 )
 
 __all__ = [
@@ -14,4 +15,5 @@ __all__ = [
     "make_entropy_pipeline",
     "make_module_pipeline",
     "make_peptide_pipeline",
+    "make_tree_pipeline",
 ]

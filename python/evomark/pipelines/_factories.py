@@ -78,6 +78,11 @@ def make_peptide_pipeline(
     return Pipeline([("check", CheckPeptides(mapping)), *steps, ("classify", classify)])
 
 
+def make_tree_pipeline(**settings: Any) -> Pipeline:
+    """One step, "classify": an `ACOTreeClassifier`, which takes the keyword arguments."""
+    return Pipeline([("classify", ACOTreeClassifier(**settings))])
+
+
 def make_ecg_pipeline(**settings: Any) -> Pipeline:
     """A small tree for the rows of `evomark.signals.beat_features`.
 
@@ -85,7 +90,7 @@ def make_ecg_pipeline(**settings: Any) -> Pipeline:
     arguments go to `ACOTreeClassifier`, the one step "classify". Pass each beat's patient to `fit`
     as ``classify__groups``.
     """
-    return Pipeline([("classify", ACOTreeClassifier(**settings))])
+    return make_tree_pipeline(**settings)
 
 
 def make_eeg_pipeline(

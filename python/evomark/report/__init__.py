@@ -1,0 +1,1 @@
+"""The files that a fit leaves behind. The command line is their interface."""

@@ -20,8 +20,8 @@ from evomark.evaluation import evaluate
 from evomark.evaluation._folds import independent_units
 from evomark.evaluation._models import (
     chosen_markers,
-    class_scores,
     fit_with_groups,
+    predict_and_score,
     rename_rows,
     take,
 )
@@ -91,7 +91,7 @@ def predict(model_path: Path, path: Path) -> pd.DataFrame:
         notes = {"method": "tree", "features": list(model.feature_names_in_)}
     data = load(path, notes["method"], notes, labelled=False)
     try:
-        predicted, scores = model.predict(data.X), class_scores(model, data.X)
+        predicted, scores = predict_and_score(model, data.X)
     except ValueError as error:
         raise ValueError(_with_ids(error, data)) from error
     columns = {f"score_{name}": it for name, it in zip(model.classes_, scores.T, strict=True)}

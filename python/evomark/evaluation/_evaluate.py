@@ -12,16 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.parallel import Parallel, delayed
 
 from evomark._signals import is_ragged
 from evomark._splits import inner_folds, number_groups
 from evomark._validation import check_count, draw_seed, encode_classes, require_two_classes, seeded
+from evomark.evaluation._baselines import baselines
 from evomark.evaluation._folds import Indices, independent_units, make_folds, shuffled_labels
 from evomark.evaluation._models import FoldResult, run_fold
 from evomark.evaluation._scores import HeldOut, intervals, point_scores
@@ -125,6 +121,7 @@ def evaluate(
     Examples
     --------
     >>> from sklearn.datasets import load_iris
+    >>> from sklearn.linear_model import LogisticRegression
     >>> X, y = load_iris(return_X_y=True)
     >>> result = evaluate(LogisticRegression(max_iter=500), X, y, random_state=0)
     >>> result.scores["accuracy"] > 0.9 > result.baselines["majority"]["accuracy"]
@@ -157,7 +154,7 @@ def evaluate(
         "shuffled": [(model, data, it, split(it, 0)) for it in shuffles],
     }
     # One repeat is enough for a yardstick, and keeps its cost small.
-    for name, (rival, table) in _rivals(data, batch, len(labels)).items():
+    for name, (rival, table) in baselines(data, batch, len(labels)).items():
         plans[name] = [(rival, table, labels, repeats[0])]
     results = _run(plans, classes, units, n_jobs, progress)
     passes = {
@@ -231,36 +228,6 @@ def _given_folds(cv: Any, X: Any, labels: Indices, units: Indices) -> Folds:
     ):
         raise ValueError("cv must hold out each row exactly once; use n_repeats to repeat")
     return folds
-
-
-def _rivals(X: Any, batch: ArrayLike | None, n_rows: int) -> dict[str, tuple[Any, Any]]:
-    rivals = {}
-    table = (
-        X.select_dtypes(["number", "bool"]).to_numpy(float, na_value=np.nan)
-        if hasattr(X, "iloc")
-        else X
-    )
-    if isinstance(table, list):
-        table = None if is_ragged(table) else np.array(table)
-    if table is not None and table.dtype.kind in "biuf" and 0 not in table.shape:
-        scale, impute = (
-            StandardScaler(with_mean=not issparse(table)),
-            SimpleImputer(keep_empty_features=True),
-        )
-        logistic = make_pipeline(impute, scale, LogisticRegression(class_weight="balanced"))
-        rivals["logistic"] = (logistic, table if issparse(table) else table.reshape(n_rows, -1))
-    if batch is not None:
-        if np.shape(batch) != (n_rows,):
-            raise ValueError(f"batch has shape {np.shape(batch)}, but X has {n_rows} rows")
-        column = pd.Series(np.asarray(batch))
-        coded = column.to_frame() if column.dtype.kind in "iuf" else pd.get_dummies(column)
-        if column.dtype.kind == "M":
-            coded = column.rank().to_frame()
-        tree = DecisionTreeClassifier(
-            min_samples_leaf=3, max_leaf_nodes=32, class_weight="balanced", random_state=0
-        )
-        rivals["batch"] = (tree, coded.to_numpy(float))
-    return rivals
 
 
 def _run(

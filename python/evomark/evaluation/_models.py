@@ -77,7 +77,16 @@ def chosen_markers(model: Any, X: Any) -> list[str] | None:
     return chosen
 
 
-def class_scores(model: Any, X: Any) -> Floats:
+def predict_and_score(model: Any, X: Any) -> tuple[Any, Floats]:
+    """A pipeline's transforms run once for both."""
+    if type(model) is Pipeline:
+        *steps, model = (step for _, step in model.steps if step not in (None, "passthrough"))
+        for step in steps:
+            X = step.transform(X)
+    return model.predict(X), _class_scores(model, X)
+
+
+def _class_scores(model: Any, X: Any) -> Floats:
     """A column for each of the model's classes: probabilities, or else decision values."""
     if hasattr(model, "predict_proba"):
         return np.asarray(model.predict_proba(X))
@@ -112,8 +121,7 @@ def run_fold(
             )
         fitting, held_out = len(caught), take(X, test)
         try:
-            predicted = np.searchsorted(classes, model.predict(held_out))
-            scores = class_scores(model, held_out)
+            answers, scores = predict_and_score(model, held_out)
         except ValueError as error:
             error.args = (_renumbered(error, test),)
             raise
@@ -121,7 +129,9 @@ def run_fold(
         (_renumbered(it.message, train if at < fitting else test), it.category)
         for at, it in enumerate(caught)
     ]
-    return FoldResult(predicted, scores, chosen_markers(model, X), False, said)
+    return FoldResult(
+        np.searchsorted(classes, answers), scores, chosen_markers(model, X), False, said
+    )
 
 
 def _selected_nothing(step: Any) -> bool:

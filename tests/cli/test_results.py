@@ -59,6 +59,8 @@ def test_from_a_folder_to_new_predictions(tmp_path, method):
     assert evomark("fit", data, "--method", *method, "--out", tmp_path).exit_code == 0
     found = predictions(tmp_path / "model.skops", data)
     assert np.mean(found["predicted"] == found["id"].str[:2]) > 0.7
+    np.savetxt(tmp_path / "far.csv", np.c_[6000 + np.arange(600), X[0]], delimiter=",")
+    assert "m/z range" in evomark("predict", tmp_path / "model.skops", tmp_path / "far.csv").stderr
 
 
 @real_data.needs_data
@@ -107,3 +109,14 @@ def test_entropy_of_files(tmp_path, rng):
     assert list(pd.read_csv(io.StringIO(result.stdout))["sample_s1"]) == pytest.approx(
         sample_entropy(X)
     )
+
+
+def test_categories_of_new_samples(tmp_path):
+    data, model = tmp_path / "t.csv", tmp_path / "model.skops"
+    rows = [f"s{it},{it / 7},{['1', '2a', '3b'][it % 3]},{it % 3 == 0}\n" for it in range(30)]
+    data.write_text("id,dose,stage,label\n" + "".join(rows))
+    assert auc(evomark("fit", data, "--out", tmp_path)) == 1
+    data.write_text("id,dose,stage\na,1.5,1\nb,0.2,1\nc,0.7,3B\n")
+    assert list(predictions(model, data)["predicted"]) == [True, True, False]
+    data.write_text("id,dose,stage\na,1.5,4\n")
+    assert "'stage' has '4'" in evomark("predict", model, data).stderr

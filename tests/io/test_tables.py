@@ -98,3 +98,18 @@ def test_real_tables():
         (table.X, table.y, table.groups), real_data.methylation(), strict=True
     ):
         np.testing.assert_array_equal(np.asarray(found, expected.dtype), expected)
+
+
+@pytest.mark.parametrize("name", ["label", "state"])
+def test_other_codings_of_the_label_are_no_features(tmp_path, name):
+    labels = write(tmp_path / "l.csv", "id,state\ns4,well\ns1,ill\ns3,ill\ns2,well\n")
+    data = write(tmp_path / "t.csv", CLEAN.replace("label", name))
+    assert_clean(read_table(data, "state", labels=labels))
+
+
+@pytest.mark.parametrize("name", ["PID", "case_id", "Patient Num"])
+def test_patients_are_found_and_measurements_kept(tmp_path, name):
+    text = f"{name},NO,label\n70,0.5,a\n70,1.5,a\n9,2.5,b\n"
+    table = read_table(write(tmp_path / "t.csv", text))
+    assert table.X.to_dict("list") == {"NO": [0.5, 1.5, 2.5]}
+    assert list(table.groups) == list(table.X.index) == ["70", "70", "9"]

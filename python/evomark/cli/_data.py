@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import click
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
@@ -41,9 +42,20 @@ def load(path: Path, method: str, options: dict[str, Any], labelled: bool = True
         return _epochs(recordings, options, labelled)
     if path.is_dir() or not (labelled or options.get("features")):
         return _signals(path, found, method, options, labelled)
-    keys = ("label", "labels", "groups", "batch") if labelled else ("features",)
+    keys = ("label", "labels", "groups", "batch") if labelled else ("features", "categories")
     table = io.read_table(path, **{key: options.get(key) for key in keys})
-    shape = {"features": [str(it) for it in table.X.columns], "fs": options.get("fs")}
+    shape: dict[str, Any] = {
+        "features": [str(it) for it in table.X.columns],
+        "fs": options.get("fs"),
+    }
+    if labelled:
+        shape["categories"] = {
+            name: [None if pd.isna(it) else it for it in table.X[name].unique()]
+            for name, dtype in table.X.dtypes.items()
+            if dtype.kind == "O"
+        }
+        if aside := ", ".join(map(repr, table.metadata.columns)):
+            click.echo(f"Not used as features: {aside}")
     return Data(
         table.X,
         table.X.index.to_numpy(str),
@@ -90,7 +102,11 @@ def _signals(
         files, y, groups = [it for it in found if it.suffix.lower() in SUFFIXES], None, None
         if not files:
             raise ValueError(f"found no signal files in {path}")
-        X = [values for _, values in each(io.read_signal, files)]
+        axes, X = map(list, zip(*each(io.read_signal, files), strict=True))
+        fitted = options.get("range")
+        for file, own in zip(files, map(_range, axes), strict=True):
+            if _ranges_differ(own, fitted):
+                raise ValueError(f"{file} has the m/z range {own}, but the model's is {fitted}")
     length = X.shape[1] if isinstance(X, np.ndarray) else options.get("length")
     for file, signal in zip(files, X, strict=True):
         if length and len(signal) != length:
@@ -99,14 +115,25 @@ def _signals(
             )
     if method != "entropy" and not length:
         raise ValueError(f"the {method} method needs signals of one length; try --method entropy")
+    # Time series may each start elsewhere, and then no range binds new ones.
+    first, last = (_range(io.read_signal(files[at])[0]) for at in (0, -1))
+    shared = None if _ranges_differ(first, last) else first
     ids = np.array([str(it.relative_to(path) if path.is_dir() else it) for it in files])
     return Data(
         np.array(X) if length else X,
         ids,
         y,
         groups,
-        shape={"length": length, "fs": options.get("fs")},
+        shape={"length": length, "fs": options.get("fs"), "range": shared},
     )
+
+
+def _range(axis: Any) -> list[float] | None:
+    return None if axis is None else [float(axis[0]), float(axis[-1])]
+
+
+def _ranges_differ(one: list[float] | None, other: list[float] | None) -> bool:
+    return bool(one and other and not np.allclose(one, other, rtol=0, atol=0.02 * np.ptp(other)))
 
 
 def _beats(headers: list[Path], path: Path, options: dict[str, Any], labelled: bool) -> Data:

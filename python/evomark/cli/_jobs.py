@@ -143,7 +143,7 @@ def _pipeline(data: Data, settings: dict[str, Any]) -> Any:
         model = pipelines.make_module_pipeline(n_resamples=0, random_state=seed)
     else:
         model = pipelines.make_tree_pipeline(random_state=seed)
-    texts = [name for name, dtype in getattr(data.X, "dtypes", {}).items() if dtype.kind == "O"]
+    texts = list(data.shape.get("categories", []))
     if texts:
         coder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
         columns = ColumnTransformer(

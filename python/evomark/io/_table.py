@@ -3,7 +3,7 @@
 import contextlib
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -18,7 +18,9 @@ from evomark.io._reading import find_channel, naming
 
 _MAX_BYTES = 2**35
 _SUBJECT = re.compile(
-    r"(patient|subject|donor|participant|individual)([ ._-]?(id|no|nr|number|code))?", re.I
+    r"(patient|subject|donor|participant|individual)([ ._-]?(id|no|nr|num|number|code|name))?"
+    r"|(case|person|animal|mouse)[ ._-]?id|pid|mrn|eid|u?subjid",
+    re.I,
 )
 _BATCH = re.compile(r"batch|plate|run[ ._-]?order", re.I)
 _ID = re.compile(
@@ -26,6 +28,8 @@ _ID = re.compile(
     r"|name|index|row|no\.?|nr|unnamed: \d+",
     re.I,
 )
+# These also name measurements, such as nitric oxide.
+_MAYBE_ID = re.compile(r"no|nr|index", re.I)
 _NOTE = re.compile(r"notes?|remarks?|comments?", re.I)
 _LABEL = re.compile(r"label|class|group|grouping|diagnosis|target|outcome|y", re.I)
 
@@ -61,6 +65,7 @@ def read_table(
     groups: str | None = None,
     batch: str | None = None,
     features: Sequence[str] | None = None,
+    categories: Mapping[str, Sequence[str | None]] | None = None,
 ) -> Table:
     """Read CSV, TSV, Excel, ARFF, MATLAB, a GEO series matrix or a MaxQuant peptide table.
 
@@ -83,14 +88,19 @@ def read_table(
         None uses a column called batch, plate or run order.
     features : sequence of str or None, default=None
         For new samples: return exactly these columns, and need no label.
+    categories : mapping or None, default=None
+        With `features`: each text column's allowed values, among which None allows an empty cell.
     """
-    path, wanted = Path(path), [it.strip().lower() for it in (label, groups, batch) if it]
+    path, sheet = Path(path), None if labels is None else _read_sheet(Path(labels))
+    described = [label, groups, batch, *(categories or {}), *([] if sheet is None else sheet)]
+    wanted = {str(it).strip().lower() for it in described if it}
 
     def is_descriptive(name: str) -> bool:
         named = any(it.fullmatch(name) for it in (_ID, _SUBJECT, _BATCH, _NOTE))
-        return named or name.lower() in wanted or (label is None and bool(_LABEL.fullmatch(name)))
+        # A second coding of the label would give it away, but y may be a coordinate.
+        is_label = _LABEL.fullmatch(name) and (label is None or name.lower() != "y")
+        return named or name.lower() in wanted or bool(is_label)
 
-    sheet = None if labels is None else _read_sheet(Path(labels))
     with naming(path):
         frame, facts, proteins = _read(path, is_descriptive)
         if facts is None:
@@ -106,7 +116,10 @@ def read_table(
                 raise ValueError(
                     f"it lacks {len(missing)} of the model's columns: {', '.join(missing[:10])}"
                 )
-            return Table(_typed(frame[list(features)], False), None, None, None, facts, proteins)
+            texts = {name: _levels(frame[name], it) for name, it in (categories or {}).items()}
+            numbers = frame[[it for it in features if it not in texts]]
+            X = (_typed(numbers, False) if numbers.shape[1] else numbers).assign(**texts)
+            return Table(X[list(features)], None, None, None, facts, proteins)
         if label is None and sheet is not None and sheet.shape[1] == 1:
             label = str(sheet.columns[0])
         y = _labels(facts, label)
@@ -117,6 +130,12 @@ def read_table(
         )
         # A sample that is listed twice is one patient.
         subjects = frame.index if subjects is None and frame.index.has_duplicates else subjects
+        if subjects is None:
+            for name, column in facts.items():
+                if _ID.fullmatch(str(name)) and column.dropna().duplicated().any():
+                    warnings.warn(
+                        f"{name!r} repeats; if it names patients, give it as groups", stacklevel=2
+                    )
         runs = _column(facts, batch, _BATCH)
         subjects, runs = (
             None if it is None else np.asarray(it)
@@ -198,6 +217,10 @@ def _oriented(
             .all()
         )
         apart[at] = names[at] not in asked and not in_columns and (is_name or _counts_rows(column))
+    for at in np.flatnonzero(apart):
+        if _MAYBE_ID.fullmatch(names[at]):
+            cells = frame.iloc[:, int(at)].astype(str)
+            apart[at] = not cells.str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*").any()
     facts = frame.loc[:, apart].astype("string").apply(lambda it: it.str.strip())
     if not in_columns:
         roles = [
@@ -207,6 +230,7 @@ def _oriented(
         ]
         # A real id is better than a row number.
         roles.sort(key=lambda it: _counts_rows(pd.to_numeric(facts.iloc[:, it], errors="coerce")))
+        roles += [at for at, name in enumerate(facts.columns) if _SUBJECT.fullmatch(name)]
         ids = pd.Index(
             facts.iloc[:, roles[0]].fillna("") if roles else np.arange(1, len(frame) + 1)
         ).astype(str)
@@ -273,6 +297,22 @@ def _labels(facts: pd.DataFrame, label: str | None) -> Any:
             "spell each class one way"
         )
     return values
+
+
+def _levels(column: Any, known: Sequence[str | None]) -> Any:
+    """Letter case is forgiven unless it tells two levels apart, as in genotypes."""
+
+    def level(cell: Any) -> Any:
+        text = None if pd.isna(cell) else str(cell).strip() or None
+        if text in known:
+            return np.nan if text is None else text
+        alike = [it for it in known if it and text and it.lower() == text.lower()]
+        if len(alike) != 1:
+            found = "an empty cell" if text is None else repr(text)
+            raise ValueError(f"column {column.name!r} has {found}, but the model knows {known}")
+        return alike[0]
+
+    return pd.Series([level(it) for it in column], index=column.index, dtype=object)
 
 
 def _typed(frame: pd.DataFrame, refuse_ids: bool) -> pd.DataFrame:

@@ -70,6 +70,8 @@ def reading() -> None:
                 file.write("id," + "label," * in_rows + ",".join(f"c{it}" for it in range(width)))
                 for at in range(10**9 // (9 * width)):
                     file.write(f"\nr{at},{f'{at % 2},' * in_rows}{lines[at % 100]}")
+            # Whoever goes first would pay for fresh memory.
+            pd.read_csv(path)
             plain = timed(partial(pd.read_csv, path))
             own = timed(partial(read_table, path, labels=None if in_rows else labels))
         row(name, duration(plain), duration(own), f"{own / plain:.2f}")

@@ -4,6 +4,7 @@ import contextlib
 import re
 import warnings
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -32,6 +33,7 @@ _ID = re.compile(
 _MAYBE_ID = re.compile(r"no|nr|index", re.I)
 _NOTE = re.compile(r"notes?|remarks?|comments?", re.I)
 _LABEL = re.compile(r"label|class|group|grouping|diagnosis|target|outcome|y", re.I)
+_ANY = re.compile("|".join(it.pattern for it in (_ID, _SUBJECT, _BATCH, _NOTE, _LABEL)), re.I)
 
 
 @dataclass(frozen=True)
@@ -96,10 +98,9 @@ def read_table(
     wanted = {str(it).strip().lower() for it in described if it}
 
     def is_descriptive(name: str) -> bool:
-        named = any(it.fullmatch(name) for it in (_ID, _SUBJECT, _BATCH, _NOTE))
         # A second coding of the label would give it away, but y may be a coordinate.
-        is_label = _LABEL.fullmatch(name) and (label is None or name.lower() != "y")
-        return named or name.lower() in wanted or bool(is_label)
+        lower = name.lower()
+        return lower in wanted or (bool(_ANY.fullmatch(name)) and (label is None or lower != "y"))
 
     with naming(path):
         frame, facts, proteins = _read(path, is_descriptive)
@@ -202,9 +203,9 @@ def _oriented(
             pattern.fullmatch(frame.columns[0]) and first.duplicated().any()
         )
     if in_columns:
-        frame = frame.iloc[:, 1:].set_axis(pd.Index(first), axis=0).T
+        frame = _transposed(frame.iloc[:, 1:].set_axis(pd.Index(first), axis=0))
         ids = frame.index
-    names = [str(it) for it in frame.columns]
+    names = frame.columns.astype(str).tolist()
     asked = set(features or [])
     apart = np.array([name not in asked and is_descriptive(name) for name in names])
     for at in np.flatnonzero(~apart[:3]):
@@ -235,6 +236,16 @@ def _oriented(
             facts.iloc[:, roles[0]].fillna("") if roles else np.arange(1, len(frame) + 1)
         ).astype(str)
     return frame.loc[:, ~apart].set_axis(ids, axis=0), facts.set_axis(ids, axis=0)
+
+
+def _transposed(frame: pd.DataFrame) -> pd.DataFrame:
+    """Numbers are copied on all cores, as one core takes about as long as the parsing did."""
+    if any(it.kind not in "iuf" for it in frame.dtypes):
+        return frame.T
+    values = np.empty(frame.shape[::-1])
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(np.copyto, values, [it.to_numpy() for _, it in frame.items()]))
+    return pd.DataFrame(values, index=frame.columns, columns=frame.index, copy=False)
 
 
 def _counts_rows(column: Any) -> bool:
@@ -322,7 +333,7 @@ def _typed(frame: pd.DataFrame, refuse_ids: bool) -> pd.DataFrame:
         # A transposed table is all objects, and converting it whole is far quicker.
         with contextlib.suppress(ValueError, TypeError):
             return frame.astype(float)
-    texts = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biuf"]
+    texts = frame.select_dtypes(exclude=["number", "bool"]).columns.tolist()
     frame = (
         frame.assign(**{str(name): as_numbers(frame[name]) for name in texts}) if texts else frame
     )

@@ -98,6 +98,9 @@ def _signals(
             )
         folder = io.read_signal_folder(path)
         X, files, y, groups = folder.X, folder.files, folder.y, folder.groups
+        # Time series may each start elsewhere, and then no range binds new ones.
+        first, last = (_range(io.read_signal(files[at])[0]) for at in (0, -1))
+        fitted = None if _ranges_differ(first, last) else first
     else:
         files, y, groups = [it for it in found if it.suffix.lower() in SUFFIXES], None, None
         if not files:
@@ -115,16 +118,13 @@ def _signals(
             )
     if method != "entropy" and not length:
         raise ValueError(f"the {method} method needs signals of one length; try --method entropy")
-    # Time series may each start elsewhere, and then no range binds new ones.
-    first, last = (_range(io.read_signal(files[at])[0]) for at in (0, -1))
-    shared = None if _ranges_differ(first, last) else first
     ids = np.array([str(it.relative_to(path) if path.is_dir() else it) for it in files])
     return Data(
         np.array(X) if length else X,
         ids,
         y,
         groups,
-        shape={"length": length, "fs": options.get("fs"), "range": shared},
+        shape={"length": length, "fs": options.get("fs"), "range": fitted},
     )
 
 
@@ -195,16 +195,18 @@ def _recording_epochs(
     path: Path, shape: dict[str, Any], seconds: float | None, labelled: bool
 ) -> signals.Epochs:
     recording = io.read_edf(path, shape["channels"])
-    labels = recording.annotations if labelled else None
+    labels = _stages(path, recording, seconds) if labelled else None
+    return signals.cut_epochs(recording, labels, duration=shape["epoch"], fs=shape["fs"])
+
+
+def _stages(path: Path, recording: io.Recording, seconds: float | None) -> Any:
     own = re.compile(rf"(?<![^\W_]){re.escape(re.sub('(?i)[-_]psg$', '', path.stem))}(?![^\W_])")
     beside = [
         it for it in sorted(path.parent.iterdir()) if _is_hypnogram(it) and own.search(it.stem)
     ]
-    if labelled and len(beside) > 1:
+    if len(beside) > 1:
         raise ValueError(f"{path} has several hypnograms: {', '.join(it.name for it in beside)}")
-    if labelled and beside:
-        labels = io.read_hypnogram(beside[0], seconds)
-    return signals.cut_epochs(recording, labels, duration=shape["epoch"], fs=shape["fs"])
+    return io.read_hypnogram(beside[0], seconds) if beside else recording.annotations
 
 
 def file_entropies(path: Path, options: dict[str, Any]) -> dict[str, float]:

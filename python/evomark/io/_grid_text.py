@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +28,8 @@ def text_lines(path: Path, count: int | None = None) -> list[str]:
     return list(lines["line"])
 
 
-def read_grid(path: Path, as_text: Any) -> pd.DataFrame:
-    """Columns for which ``as_text(position, name)`` holds are left as they were typed."""
+def read_grid(path: Path, as_text: Callable[[str], bool]) -> pd.DataFrame:
+    """Columns for which ``as_text(name)`` holds are left as they were typed."""
     if path.suffix.lower() in _EXCEL:
         require("python_calamine", "excel")
         cells = pd.read_excel(
@@ -42,7 +43,7 @@ def read_grid(path: Path, as_text: Any) -> pd.DataFrame:
         at, names = _header(cells.head(_HEAD).fillna("").astype(str).to_numpy().tolist())
         frame = cells.iloc[at + 1 :].reset_index(drop=True)
         for position, name in enumerate(names):
-            if as_text(position, name):
+            if as_text(name):
                 frame[position] = frame[position].map(str, na_action="ignore")
         frame = frame.infer_objects()
     else:
@@ -63,7 +64,7 @@ def read_grid(path: Path, as_text: Any) -> pd.DataFrame:
             header=None,
             names=range(len(names)),
             index_col=False,
-            dtype={position: str for position, name in enumerate(names) if as_text(position, name)},
+            dtype={position: str for position, name in enumerate(names) if as_text(name)},
             decimal="," if separator != "," and not all(map(_THOUSANDS.fullmatch, commas)) else ".",
             skipinitialspace=True,
             na_values=_MISSING,

@@ -161,7 +161,7 @@ def _read(
         return frame, None, {}
     if ".txt" in kinds and text_lines(path, 1)[0].startswith("!Series"):
         return *formats.read_geo(path), {}
-    frame = read_grid(path, lambda _, name: is_descriptive(name))
+    frame = read_grid(path, is_descriptive)
     if formats.is_maxquant(frame):
         intensities, proteins = formats.from_maxquant(frame)
         return intensities, intensities[[]], proteins
@@ -170,7 +170,7 @@ def _read(
 
 def _read_sheet(path: Path) -> pd.DataFrame:
     with naming(path):
-        sheet = read_grid(path, lambda *_: True).map(str.strip, na_action="ignore")
+        sheet = read_grid(path, lambda _: True).map(str.strip, na_action="ignore")
         # Row numbers may stand before the ids.
         if (
             sheet.shape[1] > 2

@@ -50,8 +50,9 @@ class Evaluation:
         The share of folds that chose each marker; empty if the model chooses none.
     p_value : float or None
         Of the balanced accuracy, against `permutation_scores`.
+    units : ndarray of shape (n_samples,)
+        Each row's group as a number, after joining those that share an identical row.
     n_units : int
-        Groups, after joining those that share an identical row.
     n_folds, n_empty_folds : int
         All folds, and those that selected nothing and were scored from the class prior.
     """
@@ -66,9 +67,13 @@ class Evaluation:
     marker_frequency: "pd.Series[float]"
     p_value: float | None
     permutation_scores: NDArray[np.float64]
-    n_units: int
+    units: Indices
     n_folds: int
     n_empty_folds: int
+
+    @property
+    def n_units(self) -> int:
+        return int(self.units.max()) + 1
 
 
 def evaluate(
@@ -195,7 +200,7 @@ def evaluate(
         marker_frequency=pd.Series(dict(picks.most_common()), dtype=float) / len(fits),
         p_value=float((1 + beaten) / (1 + n_permutations)) if n_permutations else None,
         permutation_scores=chance,
-        n_units=int(units.max()) + 1,
+        units=units,
         n_folds=len(fits),
         n_empty_folds=empty,
     )

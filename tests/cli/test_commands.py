@@ -39,7 +39,9 @@ def test_demo_keeps_earlier_results(tmp_path, monkeypatch):
     result = evomark("demo")
     assert auc(result) > 0.8
     assert len(re.findall(r"\(\d+, [\d.e-]+, \d+\)", result.stdout)) == 5
-    assert "not a diagnostic device" in (tmp_path / "evomark-demo-2/report.html").read_text("utf-8")
+    page = (tmp_path / "evomark-demo-2/report.html").read_text("utf-8")
+    assert "not a diagnostic device" in page
+    assert "Where the classes differ" in page
     assert not list((tmp_path / "evomark-demo").iterdir())
 
 

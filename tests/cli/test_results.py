@@ -39,6 +39,7 @@ def test_from_a_table_to_new_predictions(table, tmp_path, method):
     assert auc(evomark("fit", table, "--method", method, "--out", out)) > 0.9
     page = (out / "report.html").read_text("utf-8")
     assert "&lt;script&gt;" in page
+    assert ("trails</figcaption>" in page) == (method == "tree")
     assert not any(it in page for it in ("<script", "<b>ill", "://"))
     assert f"'{MARKER}" in set(pd.read_csv(out / "features.csv")["marker"])
     assert json.loads((out / "metrics.json").read_text())["positive_class"] == "well"
@@ -94,10 +95,11 @@ def test_earlier_results_survive(table, tmp_path, monkeypatch):
     assert sorted(before) == sorted(_files.NAMES)
     assert "already exists" in evomark("fit", table, "--out", out).stderr
 
-    def interrupt(*_):
+    def interrupt(_, path, notes):
+        path.write_text("half a model")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(_files, "_page", interrupt)
+    monkeypatch.setattr(_files, "save_model", interrupt)
     assert evomark("fit", table, "--out", out, "--overwrite", "--seed", 1).exit_code == 1
     assert {it.name: it.read_bytes() for it in out.iterdir()} == before
 
@@ -109,6 +111,8 @@ def test_entropy_of_files(tmp_path, rng):
     assert list(pd.read_csv(io.StringIO(result.stdout))["sample_s1"]) == pytest.approx(
         sample_entropy(X)
     )
+    save(tmp_path, ["c.csv"], [[1, 2]])
+    assert "c.csv is too short" in evomark("entropy", tmp_path).stderr
 
 
 def test_categories_of_new_samples(tmp_path):

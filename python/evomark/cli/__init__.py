@@ -1,14 +1,15 @@
 """The ``evomark`` command. Heavy imports wait inside the commands, so that help is quick."""
 
 import shlex
-import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import click
+
+from evomark.cli._running import running
+from evomark.report._settings import Settings
 
 _PATH = click.Path(path_type=Path)
 _POSITIVE = click.FloatRange(0, min_open=True)
@@ -37,11 +38,14 @@ def main() -> None:
 @click.option(
     "--method",
     type=click.Choice(_METHODS),
-    help="By default entropy for a folder, and tree for a table.",
+    help="By default tree for a table, entropy for signals, and ecg or eeg for recordings.",
 )
 @click.option("--label", metavar="COL", help="The column or row of classes.")
 @click.option(
-    "--labels", type=_PATH, metavar="FILE", help="A second table of sample ids and classes."
+    "--labels",
+    type=_PATH,
+    metavar="FILE",
+    help="A sheet of classes, patients or batches, by sample id or by file or record name.",
 )
 @click.option(
     "--groups",
@@ -61,24 +65,35 @@ def main() -> None:
     multiple=True,
     help="Use only these classes; repeat for each.",
 )
-@click.option("--folds", type=click.IntRange(2), default=5)
-@click.option("--repeats", type=click.IntRange(1), default=1, help="Of the whole cross-validation.")
+@click.option("--folds", type=click.IntRange(2), default=Settings.folds)
+@click.option(
+    "--repeats",
+    type=click.IntRange(1),
+    default=Settings.repeats,
+    help="Of the whole cross-validation.",
+)
 @click.option(
     "--permutations",
     type=click.IntRange(0),
-    default=0,
+    default=Settings.permutations,
     help="Shuffles of the labels, for a p-value.",
 )
 @click.option(
     "--split-duplicates", is_flag=True, help="Let identical rows fall in different folds."
 )
 @click.option("--proteins", is_flag=True, help="peptides: summarise by protein.")
+@click.option(
+    "--rr/--no-rr",
+    default=None,
+    help="Whether signals are RR intervals, to be cleaned of gaps. By default, if their names "
+    "and values say so.",
+)
 @click.option("--lead", help="ecg: by default II or MLII.")
 @click.option(
     "--channel", "channels", multiple=True, help="eeg: use only these channels; repeat for each."
 )
 @click.option("--fs", type=_POSITIVE, help="eeg: the sampling rate in Hz.")
-@click.option("--epoch", type=_POSITIVE, default=30.0, help="eeg: seconds in an epoch.")
+@click.option("--epoch", type=_POSITIVE, default=Settings.epoch, help="eeg: seconds in an epoch.")
 @click.option(
     "--stage-seconds", type=_POSITIVE, help="eeg: seconds for each line of a text hypnogram."
 )
@@ -96,20 +111,17 @@ def fit(
     \b
     DATA is one of:
       a table         CSV, TSV, Excel, ARFF, GEO series matrix or MaxQuant peptides
-      a folder        with a folder for each class and a text file for each signal
-      WFDB records    with .atr annotations, for --method ecg
-      EDF recordings  with stages inside or in a hypnogram beside each, for --method eeg
+      signals         text, mzML or mzXML files, in a folder for each class or with --labels
+      ECG records     WFDB, with .atr annotations
+      EEG recordings  EDF or text, with stages inside or in a hypnogram beside each
     """
-    with _session(scheduler) as said:
-        from evomark.cli import _data, _jobs
-        from evomark.io._atomic import refuse_existing
-        from evomark.report._files import NAMES
+    with running(scheduler) as said:
+        from evomark.cli import _fit, _inputs
 
-        if out:
-            refuse_existing(out, NAMES, overwrite)
-        options["method"] = options["method"] or ("entropy" if data.is_dir() else "tree")
-        settings = {"data": data.name, "command": _command(["fit", str(data)], options), **options}
-        _jobs.fit(_data.load(data, options["method"], options), settings, out, overwrite, said)
+        _fit.refuse_earlier(out, overwrite)
+        options["method"] = options["method"] or _inputs.usual_method(data)
+        settings = Settings(data.resolve().name, _fit_command(data, options), **options)
+        _fit.fit(_inputs.labelled(data, settings), settings, out, overwrite, said)
 
 
 @main.command()
@@ -118,48 +130,43 @@ def fit(
 @_overwrite
 def demo(out: Path | None, seed: int, overwrite: bool) -> None:
     """Do what fit does, on simulated spectra."""
-    with _session(None) as said:
-        import numpy as np
+    with running() as said:
+        from evomark.cli import _fit, _signals
 
-        from evomark.cli import _data, _jobs
-        from evomark.datasets import make_spectra
-
-        X, y = make_spectra(random_state=seed)
-        ids = np.array([f"spectrum{row}" for row in range(len(y))])
-        data = _data.Data(X, ids, np.array(["control", "case"])[y], shape={"length": X.shape[1]})
-        settings = {
-            "data": "Simulated spectra",
-            "command": f"evomark demo --seed {seed}",
-            "seed": seed,
-        }
-        settings |= {
-            "method": "entropy",
-            "folds": 5,
-            "repeats": 1,
-            "permutations": 0,
-            "positive": "case",
-        }
         folders = (Path("evomark-demo" + f"-{number}" * (number > 1)) for number in count(1))
+        out = out or next(it for it in folders if not it.exists())
+        _fit.refuse_earlier(out, overwrite)
+        command = f"evomark demo --seed {seed}"
+        settings = Settings("Simulated spectra", command, "entropy", positive="case", seed=seed)
         click.echo("These spectra are simulated.")
-        _jobs.fit(
-            data, settings, out or next(it for it in folders if not it.exists()), overwrite, said
-        )
+        _fit.fit(_signals.simulated(seed), settings, out, overwrite, said)
 
 
 @main.command()
 @click.argument("model", type=_PATH)
-@click.argument("data", type=_PATH)
+@click.argument("data", type=_PATH, nargs=-1, required=True)
+@click.option("--lead", help="ecg: by default the lead that fit was given.")
+@click.option("--fs", type=_POSITIVE, help="eeg: the sampling rate of text recordings in Hz.")
 @_out_file
 @_overwrite
 @_scheduler
 def predict(
-    model: Path, data: Path, out: Path | None, overwrite: bool, scheduler: str | None
+    model: Path,
+    data: tuple[Path, ...],
+    lead: str | None,
+    fs: float | None,
+    out: Path | None,
+    overwrite: bool,
+    scheduler: str | None,
 ) -> None:
-    """Classify new DATA with a MODEL that fit wrote. Columns are matched by name."""
-    with _session(scheduler):
-        from evomark.cli import _jobs
+    """Classify new DATA with a MODEL that fit wrote: model.skops, or its folder.
 
-        _deliver(_jobs.predict(model, data), out, overwrite)
+    DATA is any number of files or folders. A table's columns are matched by name.
+    """
+    with running(scheduler):
+        from evomark.cli._predict import predictions
+
+        _deliver(lambda: predictions(model, data, lead, fs), out, overwrite)
 
 
 @main.command()
@@ -177,64 +184,48 @@ def predict(
 )
 @click.option("--r", type=click.FloatRange(0), default=0.2, help="Tolerance in SDs.")
 @click.option("--scales", type=click.IntRange(1), default=1, help="Measure at scales 1 to this.")
+@click.option("--rr", is_flag=True, help="The signals are RR intervals: clean them of gaps first.")
 @_out_file
 @_overwrite
 @_scheduler
 def entropy(
-    files: list[Path], out: Path | None, overwrite: bool, scheduler: str | None, **options: Any
+    files: tuple[Path, ...],
+    out: Path | None,
+    overwrite: bool,
+    scheduler: str | None,
+    **options: Any,
 ) -> None:
-    """Print a table of entropies, with a row for each signal file."""
-    with _session(scheduler):
-        import pandas as pd
+    """Print a table of entropies, with a row for each signal.
 
-        from evomark.cli._data import each, file_entropies
+    FILES are text signals, EDF recordings, mzML or mzXML spectra, or folders of them.
+    """
+    with running(scheduler):
+        from evomark.cli._entropy import Request, entropies
 
-        table = pd.DataFrame(each(file_entropies, list(files), options))
-        table.insert(0, "file", [str(it) for it in files])
-        _deliver(table, out, overwrite)
+        _deliver(lambda: entropies(files, Request(**options), bool(scheduler)), out, overwrite)
 
 
-def _command(words: list[str], options: dict[str, Any]) -> str:
-    flags = {it.name: it.opts[0] for it in fit.params}
-    for name, value in options.items():
+def _fit_command(data: Path, options: dict[str, Any]) -> str:
+    words = ["evomark", "fit", str(data)]
+    for option in fit.params:
+        value = options.get(str(option.name))
         for one in value if isinstance(value, tuple) else [value]:
-            if one is not None and one is not False:
-                words.append(flags[name] if one is True else f"{flags[name]}={one}")
-    return shlex.join(["evomark", *words])
+            if isinstance(one, bool):
+                words += option.opts if one else option.secondary_opts
+            elif one is not None:
+                words.append(f"{option.opts[0]}={one}")
+    return shlex.join(words)
 
 
-def _deliver(table: Any, out: Path | None, overwrite: bool) -> None:
-    from evomark.io._atomic import staged
-    from evomark.report._files import as_csv
+def _deliver(make_table: Callable[[], Any], out: Path | None, overwrite: bool) -> None:
+    from evomark.io._atomic import refuse_existing, staged
+    from evomark.report._csv import as_csv
 
     if out is None:
-        click.echo(as_csv(table), nl=False)
+        click.echo(as_csv(make_table()), nl=False)
         return
+    # Before the work, which may be long.
+    refuse_existing(out.parent, [out.name], overwrite)
+    text = as_csv(make_table())
     with staged(out.parent, [out.name], overwrite) as scratch:
-        (scratch / out.name).write_text(as_csv(table), encoding="utf-8", newline="")
-
-
-@contextmanager
-def _session(scheduler: str | None) -> Iterator[list[str]]:
-    """Show warnings and bad input as single lines, and yield the warnings so far."""
-    said: list[str] = []
-
-    def show(message: object, *_: object, **__: object) -> None:
-        said.append(str(message))
-        click.echo(f"Warning: {message}", err=True)
-
-    with warnings.catch_warnings(), ExitStack() as stack:
-        warnings.showwarning = show
-        try:
-            if scheduler:
-                from joblib import parallel_config
-
-                from evomark._extras import require
-
-                stack.enter_context(require("distributed", "dask").Client(scheduler, timeout=10))
-                stack.enter_context(parallel_config("dask", n_jobs=-1))
-            yield said
-        except BrokenPipeError:
-            raise
-        except (ValueError, ImportError, OSError) as error:
-            raise click.ClickException(" ".join(str(error).splitlines())) from error
+        (scratch / out.name).write_text(text, encoding="utf-8", newline="")

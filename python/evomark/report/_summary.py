@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evomark.evaluation import Evaluation
+from evomark.report._settings import Settings
 from evomark.tree import ACOTreeClassifier, export_text
 
 SCORE_NAMES = {
@@ -18,17 +19,19 @@ SCORE_NAMES = {
     "specificity": "Specificity",
 }
 _FEW = 20
+_WIDE = 2
 
 
 @dataclass(frozen=True)
 class Run:
-    """`model` is fitted on all rows, and `markers` are its choices."""
+    """`model` is fitted on all rows of `X`, and `markers` are its choices."""
 
     evaluation: Evaluation
     model: Any
     markers: list[str]
+    X: Any
     ids: Any
-    settings: dict[str, Any]
+    settings: Settings
     warnings: list[str]
 
 
@@ -108,6 +111,11 @@ def cautions(run: Run) -> list[str]:
         notes.append(
             "A plain logistic regression on everything scores higher; this model is only smaller."
         )
+    if run.settings.method == "tree" and run.X.shape[1] > _WIDE * len(run.ids):
+        notes.append(
+            f"A tree seldom suits {run.X.shape[1]} features on {len(run.ids)} samples. Try "
+            "--method modules, or --method peptides for intensities where 0 means not detected."
+        )
     if result.n_units < _FEW * len(result.classes):
         notes.append(
             f"With only {result.n_units} subjects, "
@@ -125,15 +133,15 @@ def cautions(run: Run) -> list[str]:
         )
     if result.n_units == len(run.ids):
         notes.append(
-            "Each sample was taken as another person. If some share one, give groups, "
+            "Each sample was taken as another person. If some share one, give --groups, "
             "or the scores are too high."
         )
     if not result.batch_scores:
         notes.append(
-            "No batch or run order was given. "
+            "No batch or run order was given (--batch). "
             "One that follows the classes would score well here too."
         )
     notes.append(
         "Choosing features, or the best of many runs, before this one makes its scores too high."
     )
-    return notes + run.warnings
+    return notes

@@ -83,7 +83,8 @@ def _chosen_classes(data: Data, wanted: tuple[str, ...]) -> Data:
 
 def _show(run: summary.Run) -> None:
     more = len(run.markers) - _MOST_MARKERS
-    markers = ", ".join(run.markers[:_MOST_MARKERS]) + f" and {more} more" * (more > 0)
+    steadiest = summary.marker_table(run).query("in_model")["marker"][:_MOST_MARKERS]
+    markers = ", ".join(steadiest) + f" and {more} more" * (more > 0)
     sections = [
         summary.cohort(run),
         summary.score_table(run.evaluation).to_string(),

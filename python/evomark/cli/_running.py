@@ -1,5 +1,7 @@
 """What surrounds every command: the cluster, and warnings and bad input as single lines."""
 
+import atexit
+import gc
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -14,6 +16,7 @@ _REMEDIES = {
     "choose a lead from": "add --lead with one of",
     "give it as groups": "give it as --groups",
     "use fewer folds": "lower --folds",
+    "rows, count once": "rows, count once. Lower --folds, or name the classes to keep with --class",
     "pass seconds": "add --stage-seconds",
 }
 
@@ -29,6 +32,11 @@ def running(scheduler: str | None = None) -> Iterator[list[str]]:
 
     with warnings.catch_warnings(), ExitStack() as stack:
         warnings.showwarning = show
+        # Scanning the libraries' objects for cycles, during imports and at exit, would take a
+        # quarter of a short command's time.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         try:
             if scheduler:
                 from joblib import parallel_config

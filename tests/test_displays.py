@@ -43,6 +43,7 @@ def test_a_tree_and_its_pheromone(table):
     assert any(NAME in it.get_text() for it in plotting.TreeDisplay.from_estimator(tree).ax_.texts)
     pheromone, trails = plotting.PheromoneDisplay.from_estimator(tree), tree.trails_
     assert pheromone.levels[trails["parent"], trails["child"]] == pytest.approx(trails["level"])
+    assert pheromone.ax_.get_yticklabels()[0].get_text() == f"{NAME} (1)"
 
 
 def test_a_search_and_its_stability(table):

@@ -17,6 +17,7 @@ _REMEDIES = {
     "give it as groups": "give it as --groups",
     "use fewer folds": "lower --folds",
     "rows, count once": "rows, count once. Lower --folds, or name the classes to keep with --class",
+    "set mz_range to what all spectra cover": "new spectra must cover the model's grid",
     "pass seconds": "add --stage-seconds",
 }
 

@@ -79,11 +79,14 @@ class PheromoneDisplay(Display):
 
     def _draw(self, ax: Any) -> None:
         image, places = (
-            ax.imshow(self.levels, vmin=0.05, vmax=1.05, cmap="Oranges"),
+            ax.imshow(self.levels, vmin=0.05, vmax=1.05, cmap="Oranges", aspect="auto"),
             range(len(self.names)),
         )
-        ax.set_xticks(places, self.names, rotation=90, size=7, parse_math=False)
-        ax.set_yticks(places, self.names, size=7, parse_math=False)
+        # Names along both axes would leave little room for the picture.
+        numbers = [str(it + 1) for it in places]
+        names = [f"{name!s:.30} ({it})" for name, it in zip(self.names, numbers, strict=True)]
+        ax.set_xticks(places, numbers, size=7)
+        ax.set_yticks(places, names, size=7, parse_math=False)
         ax.set(xlabel="Child", ylabel="Parent")
         ax.figure.colorbar(image, ax=ax, label="Pheromone")
 

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from evomark.cli._columns import batches_in, is_label, labels_in, only_label, subjects_in
 from evomark.cli._subjects import subfolders
 from evomark.cli._tables import with_label_options
-from evomark.io._grid_text import as_numbers
 from evomark.io._reading import naming
-from evomark.io._table import _BATCH, _LABEL, _SUBJECT, _column, _labels, _read_sheet
+from evomark.io._table import _read_sheet
 from evomark.report._settings import Settings
 
 NO_CLASSES = (
@@ -56,24 +56,18 @@ def from_sheet(
     sheet = _read_sheet(settings.labels)
     with naming(settings.labels):
         sheet = _rows_of(sheet, root, files)
-        subjects = _column(sheet, column, _SUBJECT) if groups is None else groups
-        batch = _column(sheet, settings.batch, _BATCH)
-        others = sheet.columns.difference([getattr(it, "name", None) for it in (subjects, batch)])
-        label, y = settings.label, None
-        has_label = sheet.shape[1] == len(others) == 1 or any(map(_LABEL.fullmatch, others))
-        if label or classes == "needed" or (classes == "if named" and has_label):
-            label = label or (others[0] if len(others) == 1 else None)
+        groups = subjects_in(sheet, column) if groups is None else groups
+        batch, y = batches_in(sheet, settings.batch), None
+        label = settings.label or only_label(sheet, column, settings.batch)
+        is_named = label or any(map(is_label, sheet.columns))
+        if settings.label or classes == "needed" or (classes == "if named" and is_named):
             try:
-                y = _labels(sheet if label else sheet[others], label)
+                y = labels_in(sheet, label)
             except ValueError as error:
                 raise ValueError(with_label_options(str(error), settings)) from error
-        elif subjects is None and batch is None:
+        elif groups is None and batch is None:
             raise ValueError("name the column to use, with --label, --groups or --batch")
-    return Facts(
-        y,
-        None if subjects is None else np.asarray(subjects),
-        None if batch is None else np.asarray(as_numbers(batch)),
-    )
+    return Facts(y, groups, batch)
 
 
 def of_signals(root: Path, files: list[Path], settings: Settings) -> Facts:
@@ -114,4 +108,5 @@ def _rows_of(sheet: Any, root: Path, files: list[Path]) -> Any:
         warnings.warn(
             f"{len(unused)} names in the sheet, such as {unused[0]!r}, match no file", stacklevel=1
         )
-    return sheet.loc[keys]
+    # Files may share a row, but each is a sample of its own.
+    return sheet.loc[keys].set_axis([str(it) for it in files])

@@ -42,6 +42,7 @@ CALLS = {
     "EDASelector(n_resamples=2000).fit(X, y)": WIDE,
     "EDASelector().fit(X, y)": "X, y = labelled(20_000, 500)",
     "EDASelector(estimator=GaussianNB(), n_jobs=1).fit(X, y)": "X, y = labelled(9000, 99)",
+    "EDASelector(population_size=10**5, tournament_size=10**5).fit(*labelled(20, 3))": "",
     "EDASelector.paper().fit(X, y)": WIDE,
     "ACOTreeClassifier(max_iter=10**5).fit(X, y)": TABLE,
     "ACOTreeClassifier(None, None, leaf_penalty=0.0).fit(X, y)": "X, y = labelled(1_000_000, 5)",

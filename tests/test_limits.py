@@ -7,6 +7,7 @@ import pytest
 
 SETUP = """
 x, (X, y), tolerances = noise(2000), intensities(40, 300), np.linspace(0.1, 1, 100_000)
+vast = np.tanh(noise(99, 3)) * 1.7e308, np.arange(99) % 2
 recording = Recording({"a": x}, {"a": 10.0})
 def wide_tree():
     return ACOTreeClassifier(max_iter=1).fit(*labelled(4, 100_000))
@@ -140,6 +141,9 @@ ACCEPTED = [
     "ACOTreeClassifier(min_samples_leaf=10**9, max_iter=1).fit(X, y)",
     "ACOTreeClassifier(max_iter=10**9, max_time=0.1).fit(X, y)",
     "ACOTreeClustering(max_clusters=256, max_iter=1).fit(X[:, :9])",
+    "CFSSelector().fit(*vast)",
+    "EDASelector().fit(*vast)",
+    "ACOTreeClassifier(max_iter=1).fit(*vast)",
     "match_beats([1], [2], 1e300, 1e300)",
     "clean_rr(abs(x), limits=(0, 1e300), max_change=1e300)",
     "make_spectra(n_classes=10**9)",

@@ -139,9 +139,18 @@ def real() -> None:
     row("Mean", *(f"{mean:.1f} ({error:.1f})" for mean, error in overall))
 
 
-def genetic() -> None:
+def genetic_peer() -> Any:
     from sklearn_genetic import GAFeatureSelectionCV
 
+    return GAFeatureSelectionCV(
+        make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced")),
+        scoring="balanced_accuracy",
+        max_features=SIZE,
+        verbose=False,
+    )
+
+
+def genetic() -> None:
     header(
         "One thread",
         "Ours",
@@ -154,12 +163,7 @@ def genetic() -> None:
             rows + 1000, features, effect=0.6, case_share=share, random_state=100
         )
         selector = EDASelector(SIZE, random_state=0, n_jobs=1)
-        peer = GAFeatureSelectionCV(
-            make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced")),
-            scoring="balanced_accuracy",
-            max_features=SIZE,
-            verbose=False,
-        )
+        peer = genetic_peer()
         own, theirs = (timed(partial(it.fit, X[:rows], y[:rows])) for it in (selector, peer))
         alone = timed(partial(ours, X[:rows], y[:rows]))
         scores = (

@@ -46,7 +46,13 @@ impl Fisher {
     }
 
     pub fn push(&mut self, axis: Axis) {
-        self.squared_distances.iter_mut().zip(axis.gains()).for_each(|(sum, gain)| *sum += gain);
+        let mut sums = &mut self.squared_distances[..];
+        for (at, own) in axis.centres.iter().enumerate() {
+            let row = sums.split_off_mut(..at).unwrap_or_default();
+            row.iter_mut()
+                .zip(&axis.centres)
+                .for_each(|(sum, other)| *sum += (own - other).powi(2));
+        }
         self.axes.push(axis);
     }
 }

@@ -11,6 +11,7 @@ pub mod random;
 pub mod search;
 pub mod selection;
 mod sort;
+pub mod summaries;
 pub mod threads;
 pub mod tree;
 pub mod tuning;

@@ -26,7 +26,7 @@ pub fn sort_positions(values: &[f64], positions: &mut [u32], workers: &Workers) 
     let digit_bits = (positions.len().ilog2() / 2 + 4).min(13);
     let radix = 1_usize << digit_bits;
     let cells_per_unit = (radix * radix - 1) as f64 / (highest - lowest);
-    if !cells_per_unit.is_finite() {
+    if !cells_per_unit.is_normal() {
         return by_comparison(positions);
     }
 

@@ -90,6 +90,12 @@ impl Workers<'_> {
         Self { threads: 1, ..*self }
     }
 
+    /// The threads for each of `tasks` tasks, which has its own only if they are too few to keep
+    /// the pool busy.
+    pub fn within(&self, tasks: usize) -> Self {
+        if tasks >= 8 * self.threads { self.serial() } else { *self }
+    }
+
     /// Long loops call this every few milliseconds.
     pub fn check(&self) -> Result<()> {
         if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
@@ -101,14 +107,13 @@ impl Workers<'_> {
         self.check().map(|()| flow)
     }
 
-    /// `task(0), ..., task(count - 1)` in order. A task gets threads of its own only when there
-    /// are too few tasks to keep the pool busy.
+    /// `task(0), ..., task(count - 1)` in order.
     pub fn map<T: Send>(
         &self,
         count: usize,
         task: impl Fn(usize, &Self) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let inner = if count >= 8 * self.threads { self.serial() } else { *self };
+        let inner = self.within(count);
         let checked = |index| self.check().and_then(|()| task(index, &inner));
         if self.threads == 1 || count == 1 {
             return (0..count).map(checked).collect();
@@ -125,7 +130,7 @@ impl Workers<'_> {
         task: impl Fn(usize, &mut [T]) -> Result<()> + Sync,
     ) -> Result<()> {
         let checked = |(index, items)| self.check().and_then(|()| task(index * piece, items));
-        if self.threads == 1 {
+        if self.threads == 1 || output.len() <= piece {
             return output.chunks_mut(piece).enumerate().try_for_each(checked);
         }
         output.par_chunks_mut(piece).enumerate().try_for_each(checked)

@@ -14,6 +14,7 @@ from evomark.tree._structure import Tree
 __all__ = [
     "COLONY_STEPS",
     "apply_tree",
+    "cluster_distances",
     "entropy",
     "fit_classifier_tree",
     "fit_cluster_tree",
@@ -21,6 +22,7 @@ __all__ = [
     "search_modules",
     "select_cfs",
     "spreads",
+    "summarise_groups",
     "tune_entropy",
     "vector_level",
 ]
@@ -58,7 +60,18 @@ def fit_cluster_tree(
     index: str,
     on_step: Callable[[], bool] | None,
 ) -> dict[str, Any]: ...
-def apply_tree(tree: Tree, table: NDArray[Any], n_jobs: int | None) -> NDArray[np.intp]: ...
+def apply_tree(
+    tree: Tree, table: NDArray[Any], allow_missing: bool, n_jobs: int | None
+) -> NDArray[np.intp]: ...
+def cluster_distances(
+    table: NDArray[Any], clusters: NDArray[np.uint32], n_jobs: int | None
+) -> list[float]: ...
+def summarise_groups(
+    table: NDArray[Any],
+    groups: tuple[NDArray[np.intp], list[int]],
+    statistic: str,
+    skip_undetected: bool,
+) -> Floats: ...
 def select_cfs(
     settings: CfsSettings, table: Any, classes: list[int]
 ) -> tuple[list[int], float, Floats]: ...

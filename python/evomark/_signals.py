@@ -1,7 +1,7 @@
 """The one place where users' signals become the contiguous float64 that the core reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import prod
 from typing import Any, TypeAlias
 
@@ -12,30 +12,32 @@ Floats: TypeAlias = NDArray[np.float64]
 SignalsLike: TypeAlias = ArrayLike | Sequence[ArrayLike]
 
 _FLOAT = np.dtype(np.float64)
+_ZERO = np.zeros(1, dtype=np.intp)
 
 
 @dataclass(slots=True)
 class Signals:
-    """Signals of any lengths, end to end, that stand for an array of the given `shape`."""
+    """Stretches of `samples`, of any lengths, that stand for an array of the given `shape`."""
 
     samples: Floats
-    ends: NDArray[np.uintp]
+    starts: NDArray[np.intp]
+    ends: NDArray[np.intp]
     shape: tuple[int, ...]
     noun: str = "row"
 
     @property
     def lengths(self) -> NDArray[np.intp]:
-        return np.ediff1d(self.ends, to_begin=self.ends[0]).astype(np.intp)
+        return self.ends - self.starts
 
     def split(self) -> list[Floats]:
-        return np.split(self.samples, self.ends[:-1].astype(np.intp))
+        return [self.samples[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
 
     def channel(self, channel: int) -> "Signals":
         """One channel of signals that are shaped (rows, channels) or (rows,)."""
         if len(self.shape) == 1:
             return self
-        parts = self.split()[channel :: self.shape[1]]
-        return replace(_join(parts), noun=f"channel {channel}, row")
+        starts, ends = (it[channel :: self.shape[1]].copy() for it in (self.starts, self.ends))
+        return Signals(self.samples, starts, ends, self.shape[:1], f"channel {channel}, row")
 
     def name(self, index: int) -> str:
         """How messages refer to the signal with this flat index."""
@@ -71,7 +73,7 @@ def as_signals(x: SignalsLike, axis: int = -1) -> Signals:
         and x.dtype is _FLOAT
         and x.flags.carray
     ):
-        return Signals(x, np.array([len(x)], dtype=np.uintp), ())
+        return Signals(x, _ZERO, np.array([len(x)], dtype=np.intp), ())
     if is_ragged(x):
         if axis != -1:
             raise ValueError(f"signals of different lengths need axis=-1, got axis={axis}")
@@ -90,9 +92,9 @@ def as_signals(x: SignalsLike, axis: int = -1) -> Signals:
             f"signals of 1 sample are too short: along axis={axis}, the array has n_features = 1. "
             "If each column is a signal, transpose it"
         )
-    ends = np.arange(1, prod(shape) + 1, dtype=np.uintp) * length
-    samples = array.ravel()
-    return Signals(samples if samples.flags.aligned else samples.copy(), ends, tuple(shape), noun)
+    bounds, samples = np.arange(prod(shape) + 1) * length, array.ravel()
+    aligned = samples if samples.flags.aligned else samples.copy()
+    return Signals(aligned, bounds[:-1], bounds[1:], tuple(shape), noun)
 
 
 def _join(items: Any) -> Signals:
@@ -108,7 +110,8 @@ def _join(items: Any) -> Signals:
         raise ValueError("the input is empty: its rows have no channels")
     lengths = np.repeat([array.shape[-1] for array in arrays], prod(channels))
     samples = np.concatenate([array.ravel() for array in arrays])
-    return Signals(samples, np.cumsum(lengths, dtype=np.uintp), (len(arrays), *channels))
+    ends = np.cumsum(lengths)
+    return Signals(samples, ends - lengths, ends, (len(arrays), *channels))
 
 
 def _as_floats(x: Any) -> Floats:

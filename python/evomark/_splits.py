@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import check_cv
 
-from evomark._validation import check_count
+from evomark._validation import check_count, check_size
 
 Rows: TypeAlias = NDArray[np.uint32]
 
@@ -22,6 +22,7 @@ def inner_folds(
     units = None if groups is None else number_groups(groups, len(classes))
     if isinstance(cv, Integral):
         fold_of = deal(classes, units, check_count("cv", cv, 2), np.random.default_rng(seed))
+        check_size("folds x rows", fold_of.max() + 1, len(classes))
         splits = [(fold_of != fold, fold_of == fold) for fold in np.unique(fold_of)]
     else:
         splits = list(check_cv(cv, classes, classifier=True).split(X, classes, units))

@@ -1,17 +1,31 @@
 """Checks of parameters and labels that all estimators share."""
 
+from math import prod
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+MAX_CLASSES = 1000
+MAX_VALUES = 2_000_000_000
+_MAX_PROCESSES = 256
 
-def check_count(name: str, value: Any, lowest: int = 1) -> int:
+
+def check_count(name: str, value: Any, lowest: int = 1, highest: int | None = None) -> int:
     whole = isinstance(value, int | Integral) and not isinstance(value, bool)
     if not whole or not lowest <= value < 2**31:
-        raise ValueError(f"{name} must be an integer from {lowest} to 2**31 - 1, got {value!r}")
+        span = f"{lowest} to {highest or '2**31 - 1'}"
+        raise ValueError(f"{name} must be an integer from {span}, got {value!r}")
+    if highest is not None and value > highest:
+        raise ValueError(f"{name} must be at most {highest}, got {value}")
     return int(value)
+
+
+def check_size(what: str, *factors: float, limit: int = MAX_VALUES) -> None:
+    """Refuses a result before its memory is asked for. `what` names the factors."""
+    if not (size := prod(map(float, factors))) <= limit:
+        raise ValueError(f"{what} would be {size:,.0f}, over the limit of {limit:,}")
 
 
 def check_real(name: str, value: Any) -> float:
@@ -38,7 +52,9 @@ def encode_classes(y: Any, n_samples: int) -> tuple[NDArray[Any], NDArray[np.int
 
     if y is None:
         raise ValueError("this estimator requires y to be passed, but the target y is None")
-    labels = column_or_1d(y, warn=True)
+    # scikit-learn's checks take longer than many a fit, and plain labels cannot fail them.
+    plain = type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuU"
+    labels = y if plain else column_or_1d(y, warn=True)
     if len(labels) != n_samples:
         raise ValueError(f"X has {n_samples} rows but y has {len(labels)} labels")
     if labels.dtype.kind in "fO":
@@ -48,13 +64,22 @@ def encode_classes(y: Any, n_samples: int) -> tuple[NDArray[Any], NDArray[np.int
             raise ValueError(f"y has a missing label (NaN) in row {missing[0]}; drop or label it")
         if labels.dtype.kind == "f" and np.isinf(labels).any():
             raise ValueError(f"y contains infinity in row {np.isinf(labels).argmax()}")
+    if plain and 2 * len((coded := np.unique(labels, return_inverse=True))[0]) <= n_samples:
+        return coded
     check_classification_targets(labels)
     return np.unique(labels, return_inverse=True)
 
 
-def require_two_classes(classes: NDArray[Any]) -> None:
-    if len(classes) < 2:
+def check_classes(classes: NDArray[Any], fewest: int = 2, most: int | None = None) -> None:
+    if len(classes) < fewest:
         raise ValueError(f"y has only one class, {classes.tolist()[0]!r}; at least two are needed")
+    if most is not None and len(classes) > most:
+        raise ValueError(f"y has {len(classes)} classes, over the limit of {most}")
+
+
+def check_state(estimator: Any, name: str, is_whole: bool) -> None:
+    if not is_whole:
+        raise ValueError(f"the fitted {type(estimator).__name__} is corrupted in {name}; fit again")
 
 
 def draw_seed(random_state: Any) -> int:
@@ -66,8 +91,14 @@ def draw_seed(random_state: Any) -> int:
 
 def check_jobs(n_jobs: Any) -> int | None:
     if n_jobs is not None and not (hasattr(n_jobs, "__index__") and abs(int(n_jobs)) < 2**31):
-        raise ValueError(f"n_jobs must be None or an integer, got {n_jobs!r}")
+        raise ValueError(f"n_jobs must be None or an integer below 2**31, got {n_jobs!r}")
     return None if n_jobs is None else int(n_jobs)
+
+
+def check_processes(n_jobs: Any) -> int | None:
+    """`n_jobs` for joblib, which would start however many it is told to."""
+    jobs = check_jobs(n_jobs)
+    return jobs and min(jobs, _MAX_PROCESSES)
 
 
 def optional_count(name: str, value: Any) -> int | None:

@@ -10,19 +10,20 @@ use super::threads;
 use crate::entropy::{Convention, Estimate, Grid, Measure, Offsets, Signal};
 use crate::error::{Error, Result};
 
-/// `evomark._signals.Signals`: all samples end to end, and where each signal stops.
+/// `evomark._signals.Signals`: the samples, and where each signal starts and stops.
 #[derive(FromPyObject)]
 pub struct Signals<'py> {
     samples: PyReadonlyArray1<'py, f64>,
-    ends: PyReadonlyArray1<'py, usize>,
+    starts: PyReadonlyArray1<'py, isize>,
+    ends: PyReadonlyArray1<'py, isize>,
     name: Bound<'py, PyAny>,
 }
 
 impl Signals<'_> {
     pub fn slices(&self) -> PyResult<Vec<&[f64]>> {
-        let (samples, mut start) = (self.samples.as_slice()?, 0);
-        let slice = |&end: &usize| samples.get(std::mem::replace(&mut start, end)..end);
-        let slices: Option<_> = self.ends.as_slice()?.iter().map(slice).collect();
+        let (samples, starts) = (self.samples.as_slice()?, self.starts.as_slice()?);
+        let slice = |(&start, &end)| samples.get(start as usize..end as usize);
+        let slices: Option<_> = starts.iter().zip(self.ends.as_slice()?).map(slice).collect();
         slices.ok_or_else(|| PyValueError::new_err("signal ends lie outside the samples"))
     }
 
@@ -83,7 +84,7 @@ impl GridSettings {
     }
 }
 
-fn measure_grid<T: Copy + Send>(
+fn measure_grid<T: Copy + Default + Send>(
     py: Python,
     signals: &Signals,
     settings: GridSettings,

@@ -3,6 +3,7 @@
 mod entropy;
 mod matrix;
 mod selection;
+mod summaries;
 mod threads;
 mod tree;
 mod tuning;
@@ -27,7 +28,9 @@ mod _core {
     #[pymodule_export]
     use super::selection::{search_modules, select_cfs};
     #[pymodule_export]
-    use super::tree::{apply_tree, fit_classifier_tree, fit_cluster_tree};
+    use super::summaries::summarise_groups;
+    #[pymodule_export]
+    use super::tree::{apply_tree, cluster_distances, fit_classifier_tree, fit_cluster_tree};
     #[pymodule_export]
     use super::tuning::tune_entropy;
 

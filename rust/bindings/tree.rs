@@ -8,9 +8,10 @@ use pyo3::prelude::*;
 use super::matrix::Floats;
 use super::threads;
 use crate::random::Seed;
+use crate::threads::Workers;
 use crate::tree::{
     Algorithm, Classifier, Clusterer, Effort, Fitted, FlatTree, Fold, Index, Labelled, MAX_DEPTH,
-    Record, Router, Settings,
+    Record, Router, Settings, extreme_distances,
 };
 
 /// `evomark.tree._base.ColonySettings`.
@@ -159,6 +160,20 @@ pub fn fit_cluster_tree(
     Ok(fitted?.into())
 }
 
+/// The smallest distance between clusters, and the largest within one.
+#[pyfunction]
+pub fn cluster_distances(
+    py: Python,
+    table: Floats,
+    clusters: Rows,
+    n_jobs: Option<i64>,
+) -> PyResult<[f64; 2]> {
+    let (matrix, clusters) = (table.matrix()?, clusters.as_slice()?);
+    let terms = (matrix.rows * matrix.columns).saturating_mul(matrix.rows) as u64;
+    let job = |workers: &Workers| extreme_distances(matrix, clusters, workers);
+    Ok(threads::run(py, n_jobs, Duration::from_nanos(terms / 20), None, job)??)
+}
+
 /// `evomark.tree.Tree`.
 #[derive(FromPyObject)]
 pub struct TreeArrays<'py> {
@@ -174,6 +189,7 @@ pub fn apply_tree<'py>(
     py: Python<'py>,
     tree: TreeArrays,
     table: Floats,
+    allow_missing: bool,
     n_jobs: Option<i64>,
 ) -> PyResult<Bound<'py, PyArray1<isize>>> {
     let matrix = table.matrix()?;
@@ -185,7 +201,8 @@ pub fn apply_tree<'py>(
         matrix.columns,
     )?;
     let estimate = Duration::from_nanos((matrix.rows * (matrix.columns / 4 + 6)) as u64);
-    let leaves =
-        threads::run(py, n_jobs, estimate, None, |workers| router.apply(&matrix, workers))?;
+    let leaves = threads::run(py, n_jobs, estimate, None, |workers| {
+        router.apply(&matrix, allow_missing, workers)
+    })?;
     Ok(leaves?.into_pyarray(py))
 }

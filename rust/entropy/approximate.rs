@@ -1,26 +1,31 @@
 //! Approximate entropy (Pincus, 1991): equations 3 to 6 of To and Pham (2011).
 
-use super::counting::{Counter, Lengths, Neighbours};
+use super::counting::{Lengths, Neighbours};
 use super::measure::Estimate;
+use super::series::Series;
 use crate::error::Result;
 use crate::threads::Workers;
 
 /// The entropy for each `m` in `dimensions`; NaN if gaps leave no template.
 pub fn entropy(
-    counter: &mut Counter,
+    series: &mut Series,
     tolerance: f64,
     dimensions: &[usize],
+    estimates: &mut Vec<Estimate>,
     workers: &Workers,
-) -> Result<Vec<Estimate>> {
-    let lengths = Lengths::for_dimensions(dimensions);
-    let neighbours: Vec<Neighbours> = counter.count(tolerance, &lengths, workers)?;
+) -> Result<()> {
+    if series.lies_within(tolerance) {
+        estimates.extend(dimensions.iter().map(|_| Estimate::Value(0.0)));
+        return Ok(());
+    }
+    let (counter, lengths) = (series.counter(workers)?, Lengths::for_dimensions(dimensions));
+    let neighbours = counter.neighbours(tolerance, &lengths, workers)?;
     let phi: Vec<_> = (lengths.all().iter().zip(&neighbours))
         .map(|(&length, Neighbours(counts))| mean_log_share(counts, counter.templates(length)))
         .collect();
-    Ok(lengths
-        .adjacent(dimensions, &phi)
-        .map(|(_, shorter, longer)| Estimate::Value(shorter - longer))
-        .collect())
+    let adjacent = lengths.adjacent(dimensions, &phi);
+    estimates.extend(adjacent.map(|(_, shorter, longer)| Estimate::Value(shorter - longer)));
+    Ok(())
 }
 
 /// Works from a histogram, so the result does not depend on the order of `counts`, and each

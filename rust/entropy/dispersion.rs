@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 
-use super::patterns;
+use super::patterns::Patterns;
 use super::series::Series;
 use crate::error::{Result, require};
 use crate::threads::Workers;
@@ -13,22 +13,24 @@ pub fn entropy(
     m: usize,
     edges: &[f64],
     normalize: bool,
+    patterns: &mut Patterns,
     workers: &Workers,
 ) -> Result<f64> {
     let classes = edges.len() as u32 + 1;
     let kinds = classes.checked_pow(m as u32).unwrap_or(0) as usize;
     require!(kinds > 1, "n_classes={classes} to the power m={m} must be 2 to 2**32 - 1");
     let (coordinates, signal) = (series.coordinates(m), series.signal);
-    let edges: Vec<_> = edges.iter().map(|edge| signal.mean() + edge * signal.sd()).collect();
-    let entropy = patterns::entropy(coordinates[0].len(), kinds, workers, |first, codes, _| {
-        dispatch!(series.level, _ => for (digit, coordinate) in coordinates.iter().enumerate() {
-            let place = classes.pow(digit as u32);
-            for edge in &edges {
-                for (code, value) in codes.iter_mut().zip(&coordinate[first..]) {
-                    *code += if value >= edge { place } else { 0 };
+    let edges = edges.iter().map(|edge| signal.mean() + edge * signal.sd());
+    let entropy =
+        patterns.entropy(coordinates.count, kinds, false, workers, |first, codes, _| {
+            dispatch!(series.level, _ => for (digit, coordinate) in coordinates.iter().enumerate() {
+                let place = classes.pow(digit as u32);
+                for edge in edges.clone() {
+                    for (code, value) in codes.iter_mut().zip(&coordinate[first..]) {
+                        *code += if *value >= edge { place } else { 0 };
+                    }
                 }
-            }
-        })
-    })?;
+            })
+        })?;
     Ok(if normalize { entropy / (kinds as f64).ln() } else { entropy })
 }

@@ -19,8 +19,8 @@ pub fn entropy(series: &Series, m: usize, bins: usize, workers: &Workers) -> Res
     let range = |it: &[f64]| {
         it.iter().copied().fold(f64::MIN, f64::max) - it.iter().copied().fold(f64::MAX, f64::min)
     };
-    let farthest = coordinates.iter().map(|it| range(it)).fold(0.0, f64::max);
-    let templates = Templates::new(coordinates.into_iter().map(|it| it.into_owned()).collect())?;
+    let farthest = coordinates.iter().map(range).fold(0.0, f64::max);
+    let templates = Templates::new(coordinates.iter().map(<[f64]>::to_vec).collect())?;
     let (tasks, level) = (templates.tasks(), series.level);
     let nearest = workers.map(tasks.len(), |task, _| {
         Ok(dispatch!(level, simd => nearest(simd, &templates, tasks[task].clone())))

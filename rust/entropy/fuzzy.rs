@@ -23,8 +23,8 @@ pub fn similarities(
     let (coordinates, unit) = (series.coordinates(m + 1), series.unit.max(f64::MIN_POSITIVE));
     let total = |length: usize| -> Result<f64> {
         // Taking each template's first sample off before averaging keeps precision.
-        let offset = |k: usize, at: usize| (coordinates[k][at] - coordinates[0][at]) / unit;
-        let means = (0..coordinates[0].len())
+        let offset = |k: usize, at: usize| (coordinates.get(k)[at] - coordinates.get(0)[at]) / unit;
+        let means = (0..coordinates.count)
             .map(|at| (0..length).map(|k| offset(k, at)).sum::<f64>() / length as f64);
         let means: Vec<_> = means.collect();
         let centred = |k| means.iter().enumerate().map(|(at, mean)| offset(k, at) - mean).collect();

@@ -1,5 +1,6 @@
 //! The measures that users can name, behind one call.
 
+use super::patterns::Patterns;
 use super::series::Series;
 use super::{approximate, dispersion, distribution, fuzzy, permutation, sample};
 use crate::error::Result;
@@ -56,40 +57,45 @@ impl Estimate {
     }
 }
 
+/// Kept from one series to the next, since on a short one allocating costs more than measuring.
+#[derive(Default)]
+pub struct Scratch {
+    pub estimates: Vec<Estimate>,
+    patterns: Patterns,
+}
+
 impl Measure {
-    /// One estimate for each `m` in `dimensions`, all of which the series is long enough for.
+    /// Appends an estimate for each `m` in `dimensions`, all of which the series is long enough for.
     pub fn estimate(
         &self,
         series: &mut Series,
-        r: f64,
-        dimensions: &[usize],
+        (r, dimensions): (f64, &[usize]),
+        Scratch { estimates, patterns }: &mut Scratch,
         workers: &Workers,
-    ) -> Result<Vec<Estimate>> {
+    ) -> Result<()> {
         let tolerance = r * series.unit;
-        let each = |value: &dyn Fn(usize) -> Result<f64>| {
-            dimensions.iter().map(|&m| value(m).map(Estimate::Value)).collect()
-        };
-        match self {
-            Self::Sample => {
-                sample::match_counts(series.counter(workers)?, tolerance, dimensions, workers)
-            }
-            Self::Approximate => {
-                approximate::entropy(series.counter(workers)?, tolerance, dimensions, workers)
-            }
-            Self::Fuzzy { power } => dimensions
-                .iter()
-                .map(|&m| fuzzy::similarities(series, m, r, *power, workers))
-                .collect(),
-            Self::Permutation { weighted, normalize } => {
-                each(&|m| permutation::entropy(series, m, *weighted, *normalize, workers))
-            }
-            Self::Dispersion { edges, normalize } => {
-                each(&|m| dispersion::entropy(series, m, edges, *normalize, workers))
-            }
-            Self::Distribution { bins } => {
-                each(&|m| distribution::entropy(series, m, *bins, workers))
-            }
+        for &m in dimensions {
+            let estimate = match *self {
+                Self::Sample => {
+                    return sample::match_counts(series, tolerance, dimensions, estimates, workers);
+                }
+                Self::Approximate => {
+                    return approximate::entropy(series, tolerance, dimensions, estimates, workers);
+                }
+                Self::Fuzzy { power } => fuzzy::similarities(series, m, r, power, workers)?,
+                Self::Permutation { weighted, normalize } => Estimate::Value(permutation::entropy(
+                    series, m, weighted, normalize, patterns, workers,
+                )?),
+                Self::Dispersion { ref edges, normalize } => Estimate::Value(dispersion::entropy(
+                    series, m, edges, normalize, patterns, workers,
+                )?),
+                Self::Distribution { bins } => {
+                    Estimate::Value(distribution::entropy(series, m, bins, workers)?)
+                }
+            };
+            estimates.push(estimate);
         }
+        Ok(())
     }
 
     /// Roughly the nanoseconds for each sample of a series of this length.
@@ -97,7 +103,7 @@ impl Measure {
         match self {
             Self::Sample | Self::Approximate => 12.0 + samples / 1000.0,
             Self::Fuzzy { .. } | Self::Distribution { .. } => 20.0 + samples * m / 3.0,
-            Self::Permutation { .. } | Self::Dispersion { .. } => m * m / 4.0,
+            Self::Permutation { .. } | Self::Dispersion { .. } => 1.0 + m * m / 8.0,
         }
     }
 

@@ -8,8 +8,7 @@
 //! let signals = Signal::check_all(&[&[1., 2., 1., 2., 1., 3., 1., 2.]], false, &workers)?;
 //! let convention = Convention { relative: false, ..Convention::default() };
 //! let grid = Grid::new(Measure::Sample, vec![2], vec![0.5], vec![1], convention)?;
-//! let counts = grid.measure(&signals, |estimate| estimate, &workers)?;
-//! assert_eq!(counts, [Estimate::Ratio { a: 1.0, b: 2.0 }]);
+//! assert_eq!(grid.measure(&signals, Estimate::value, &workers)?, [2_f64.ln()]);
 //! # Ok::<(), evomark::error::Error>(())
 //! ```
 
@@ -27,6 +26,6 @@ mod series;
 mod signal;
 mod surface;
 
-pub use measure::{Estimate, Measure};
+pub use measure::{Estimate, Measure, Scratch};
 pub use signal::Signal;
 pub use surface::{Convention, Grid, MAX_VALUES, Offsets};

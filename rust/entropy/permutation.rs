@@ -5,8 +5,8 @@ use std::borrow::Cow;
 
 use fearless_simd::dispatch;
 
-use super::patterns::{self, RUN};
-use super::series::Series;
+use super::patterns::{Patterns, RUN};
+use super::series::{Coordinates, Series};
 use crate::error::{Result, require};
 use crate::threads::Workers;
 
@@ -18,6 +18,7 @@ pub fn entropy(
     m: usize,
     weighted: bool,
     normalize: bool,
+    patterns: &mut Patterns,
     workers: &Workers,
 ) -> Result<f64> {
     require!(
@@ -25,11 +26,11 @@ pub fn entropy(
         "m must be 2 to {MAX_ORDER} for permutation entropy, got {m}"
     );
     let (coordinates, kinds) = (series.coordinates(m), (1..=m).product());
-    let (count, scale) = (coordinates[0].len(), series.signal.sd().max(f64::MIN_POSITIVE).recip());
+    let (count, scale) = (coordinates.count, series.signal.sd().max(f64::MIN_POSITIVE).recip());
     // Equal means of quantised samples come out unequal by rounding, and differently in each unit.
     let size = series.signal.mean().abs() + series.signal.sd();
     let tie = if matches!(series.samples, Cow::Owned(_)) { 1e-14 * size } else { 0.0 };
-    let entropy = patterns::entropy(count, kinds, workers, |first, codes, weights| {
+    let entropy = patterns.entropy(count, kinds, weighted, workers, |first, codes, weights| {
         dispatch!(series.level, _ => {
             number(&coordinates, first, tie, codes);
             if weighted {
@@ -44,10 +45,12 @@ pub fn entropy(
 
 /// The Lehmer code: for each sample, how many later ones are lower.
 #[inline(always)]
-fn number(coordinates: &[Cow<[f64]>], first: usize, tie: f64, codes: &mut [u32]) {
+fn number(coordinates: &Coordinates, first: usize, tie: f64, codes: &mut [u32]) {
     let mut place = 1;
-    for (later, own) in coordinates.iter().rev().enumerate().skip(1) {
-        for other in &coordinates[coordinates.len() - later..] {
+    for later in 1..coordinates.length {
+        let own = coordinates.get(coordinates.length - 1 - later);
+        for other in coordinates.length - later..coordinates.length {
+            let other = coordinates.get(other);
             for ((code, own), other) in codes.iter_mut().zip(&own[first..]).zip(&other[first..]) {
                 *code += if own - other > tie { place } else { 0 };
             }
@@ -58,17 +61,17 @@ fn number(coordinates: &[Cow<[f64]>], first: usize, tie: f64, codes: &mut [u32])
 
 /// Up to a constant factor. Values are taken from the template's first, which keeps precision.
 #[inline(always)]
-fn variances(coordinates: &[Cow<[f64]>], first: usize, scale: f64, weights: &mut [f64]) {
+fn variances(coordinates: &Coordinates, first: usize, scale: f64, weights: &mut [f64]) {
     let mut sums = [0.0; RUN];
     weights.fill(0.0);
-    for coordinate in &coordinates[1..] {
-        let values = coordinate[first..].iter().zip(&coordinates[0][first..]);
+    for coordinate in coordinates.iter().skip(1) {
+        let values = coordinate[first..].iter().zip(&coordinates.get(0)[first..]);
         for ((squares, sum), (value, origin)) in weights.iter_mut().zip(&mut sums).zip(values) {
             let offset = (value - origin) * scale;
             (*sum, *squares) = (*sum + offset, *squares + offset * offset);
         }
     }
-    let length = coordinates.len() as f64;
+    let length = coordinates.length as f64;
     weights
         .iter_mut()
         .zip(sums)

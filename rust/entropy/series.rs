@@ -39,15 +39,58 @@ impl<'a> Series<'a> {
         })
     }
 
-    /// Each coordinate of the templates of `length` samples that include no gap.
-    pub fn coordinates(&self, length: usize) -> Vec<Cow<'_, [f64]>> {
+    /// Whether there is no gap, and every sample is within `tolerance` of every other.
+    pub fn lies_within(&self, tolerance: f64) -> bool {
+        let (mut lowest, mut highest) = ([self.samples[0]; 8], [self.samples[0]; 8]);
+        // Most series fail in the first run.
+        let fits = |run: &[f64]| {
+            let (octets, rest) = run.as_chunks::<8>();
+            for part in octets.iter().map(|it| &it[..]).chain([rest]) {
+                for ((low, high), &value) in lowest.iter_mut().zip(&mut highest).zip(part) {
+                    *low = if value < *low { value } else { *low };
+                    *high = if value > *high { value } else { *high };
+                }
+            }
+            highest.into_iter().fold(f64::MIN, f64::max)
+                - lowest.into_iter().fold(f64::MAX, f64::min)
+                <= tolerance
+        };
+        // The SD is at most half of the range, and coarse series are a small part of the work.
+        !self.signal.may_have_gaps()
+            && self.signal.sd() <= tolerance
+            && self.samples.chunks(256).all(fits)
+    }
+
+    /// The templates of `length` samples that include no gap.
+    pub fn coordinates(&self, length: usize) -> Coordinates<'_> {
         let count = self.samples.len() - (length - 1) * self.delay;
-        let all: Vec<_> = (0..length).map(|k| &self.samples[k * self.delay..][..count]).collect();
+        let all =
+            Coordinates { values: Cow::Borrowed(&self.samples), stride: self.delay, length, count };
         if !self.signal.may_have_gaps() {
-            return all.into_iter().map(Cow::Borrowed).collect();
+            return all;
         }
         let whole: Vec<_> =
             (0..count).filter(|&at| all.iter().all(|it| !it[at].is_nan())).collect();
-        all.iter().map(|coordinate| whole.iter().map(|&at| coordinate[at]).collect()).collect()
+        let values = all.iter().flat_map(|coordinate| whole.iter().map(|&at| coordinate[at]));
+        Coordinates { values: values.collect(), stride: whole.len(), length, count: whole.len() }
+    }
+}
+
+/// `count` templates of `length` samples, as a slice for each coordinate.
+pub struct Coordinates<'a> {
+    values: Cow<'a, [f64]>,
+    stride: usize,
+    pub length: usize,
+    pub count: usize,
+}
+
+impl Coordinates<'_> {
+    #[inline(always)]
+    pub fn get(&self, coordinate: usize) -> &[f64] {
+        &self.values[coordinate * self.stride..][..self.count]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[f64]> {
+        (0..self.length).map(|coordinate| self.get(coordinate))
     }
 }

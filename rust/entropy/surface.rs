@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::counting::MAX_LENGTH;
-use super::measure::{Estimate, Measure};
+use super::measure::{Estimate, Measure, Scratch};
 use super::series::Series;
 use super::signal::Signal;
 use crate::error::{Error, Result, require};
@@ -137,41 +137,39 @@ impl Grid {
     }
 
     /// One signal at one scale. Each pass is an r with its values of m; results follow that order.
-    pub fn at_scale<'a>(
+    pub fn at_scale<'a, 's>(
         &self,
-        signal: &Signal,
-        scale: usize,
+        (signal, scale): (&Signal, usize),
         passes: impl Iterator<Item = (f64, &'a [usize])> + Clone,
+        scratch: &'s mut Scratch,
         workers: &Workers,
-    ) -> Result<Vec<Estimate>> {
+    ) -> Result<&'s [Estimate]> {
         let Convention { relative, delay, offsets } = self.convention;
         let (unit, count) =
             (if relative { signal.sd() } else { 1.0 }, self.convention.offset_count(scale));
-        let mut totals = Vec::new();
+        scratch.estimates.clear();
         for offset in 0..count {
             let mut series =
                 Series::new(signal, signal.coarse_grained(scale, offset), delay, unit)?;
-            let mut estimates = Vec::new();
-            for (r, dimensions) in passes.clone() {
+            let earlier = scratch.estimates.len();
+            for pass in passes.clone() {
                 workers.check()?;
-                estimates.extend(self.measure.estimate(&mut series, r, dimensions, workers)?);
+                self.measure.estimate(&mut series, pass, scratch, workers)?;
             }
+            let (totals, own) = scratch.estimates.split_at_mut(earlier);
             if offsets == Offsets::Averaged {
-                estimates
-                    .iter_mut()
-                    .for_each(|it| *it = Estimate::Value(it.value() / count as f64));
+                own.iter_mut().for_each(|it| *it = Estimate::Value(it.value() / count as f64));
             }
-            estimates
-                .iter_mut()
-                .zip(totals)
-                .for_each(|(estimate, total)| *estimate = estimate.plus(total));
-            totals = estimates;
+            if offset > 0 {
+                totals.iter_mut().zip(own).for_each(|(total, own)| *total = own.plus(*total));
+                scratch.estimates.truncate(earlier);
+            }
         }
-        Ok(totals)
+        Ok(&scratch.estimates)
     }
 
     /// What `keep` takes from each estimate, in the order (signal, scale, r, m).
-    pub fn measure<T: Copy + Send>(
+    pub fn measure<T: Copy + Default + Send>(
         &self,
         signals: &[Signal],
         keep: fn(Estimate) -> T,
@@ -188,18 +186,19 @@ impl Grid {
         let largest = |axis: &[usize]| axis.iter().copied().max().unwrap_or(1);
         convention.require_length(signals, largest(dimensions), largest(scales))?;
         let passes = tolerances.iter().map(|&r| (r, &dimensions[..]));
-        let parts = workers.map(signals.len(), |signal, workers| {
-            // A long signal's first scale is most of its work, so each scale keeps all threads.
-            let at_scale = |scale: usize, _: &Workers| {
-                self.at_scale(&signals[signal], scales[scale], passes.clone(), workers)
-            };
-            Ok(workers
-                .map(scales.len(), at_scale)?
-                .into_iter()
-                .flatten()
-                .map(keep)
-                .collect::<Vec<_>>())
+        // A long signal's first scale is most of its work, so each scale keeps all threads.
+        let (inner, per_series) = (workers.within(signals.len()), sizes[2] * sizes[3]);
+        let piece = (total / per_series).div_ceil(256 * workers.threads()).max(1) * per_series;
+        let mut values = vec![T::default(); total];
+        workers.fill(&mut values, piece, |first, values| {
+            let mut scratch = Scratch::default();
+            for (at, values) in (first / per_series..).zip(values.chunks_mut(per_series)) {
+                let series = (&signals[at / scales.len()], scales[at % scales.len()]);
+                let estimates = self.at_scale(series, passes.clone(), &mut scratch, &inner)?;
+                values.iter_mut().zip(estimates).for_each(|(value, &it)| *value = keep(it));
+            }
+            Ok(())
         })?;
-        Ok(parts.concat())
+        Ok(values)
     }
 }

@@ -99,12 +99,13 @@ impl Eda {
 
             // In a sorted population, a tournament's winner is its lowest index.
             let mut random = seed.stream();
-            let mut winner =
-                |_| (0..self.tournament).map(|_| random.random_range(0..population.len())).min();
-            let selected: Vec<_> = (0..self.population)
-                .filter_map(&mut winner)
-                .map(|it| &population[it].0[..])
-                .collect();
+            let winner = |_| {
+                workers.check()?;
+                let entrants =
+                    (0..self.tournament).map(|_| random.random_range(0..population.len()));
+                Ok(&population[entrants.min().unwrap_or(0)].0[..])
+            };
+            let selected: Vec<_> = (0..self.population).map(winner).collect::<Result<_>>()?;
             outcome.tree = DependencyTree::fit(&selected, &prior, self.smoothing, level, workers)?;
             if self.elitism {
                 population.dedup();

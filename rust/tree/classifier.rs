@@ -2,9 +2,10 @@
 
 use super::colony::{Clock, Colony, Fitted, LARGEST_KEPT, Settings};
 use super::export::Exporter;
+use super::held_out::{HeldOut, choose_size};
 use super::sample::{Sample, whole_weights};
 use super::shape::Shape;
-use super::stages::{Search, choose_size};
+use super::stages::Search;
 use super::table::Table;
 use crate::error::{Result, require};
 use crate::matrix::Matrix;
@@ -51,7 +52,7 @@ impl Classifier {
         let greedy = search.seed_tree(all, clock)?;
         let folds = self.folds.iter().map(|fold| (sample(&fold.train), sample(&fold.test)));
         let validation = search.validate(folds, clock)?;
-        let chosen = choose_size(&validation, kept.len());
+        let chosen = choose_size(&validation);
         let (trees, Colony { history, pheromone, .. }) =
             search.finish(all, &greedy, chosen, clock)?;
 
@@ -67,7 +68,7 @@ impl Classifier {
             tree: sizes[best].0.clone(),
             loss: loss(best),
             sizes,
-            validation,
+            validation: validation.iter().map(HeldOut::error).collect(),
             history,
             pheromone,
         })

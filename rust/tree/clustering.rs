@@ -5,8 +5,9 @@
 //! alone decides what survives.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -20,14 +21,14 @@ use super::refine::Refiner;
 use super::sample::Sample;
 use super::shape::{Node, Shape, Split, Tree, join};
 use super::table::{Table, mix};
-use super::validity::{Index, Points, squared_distance};
+use super::validity::{Index, Points, Verdict};
 use crate::error::{Error, Result, require};
 use crate::matrix::Matrix;
 use crate::random::Stream;
 use crate::threads::Workers;
 use crate::vectors;
 
-const BUDGET: Budget = Budget::Work { work: 3e9, patience: 100 };
+const BUDGET: Budget = Budget::Work { work: 7e8, patience: 60 };
 const LLOYD_STEPS: usize = 6;
 
 pub struct Clusterer {
@@ -78,7 +79,7 @@ impl Clusterer {
                 workers,
             )?,
             Algorithm::Paper => {
-                let judge = &|tree: &[Node]| ants.judge(tree);
+                let judge = &|tree: &[Node]| ants.judge(tree, None).0;
                 let ants = PaperAnts { table, settings, leaves: self.clusters, judge, clock };
                 colony.run(
                     &ants,
@@ -130,28 +131,33 @@ impl ClusterAnts<'_> {
         reached.into_iter().map(|leaf| numbers[leaf as usize]).collect()
     }
 
-    fn judge(&self, tree: &[Node]) -> Member {
+    /// Also returns the work that it took.
+    fn judge(&self, tree: &[Node], parent: Option<&Member>) -> (Member, usize) {
         let tree = self.sample.recounted(tree, &self.sample.rows);
         let (leaves, (fewest, most)) = (tree.leaves(), self.clusterer.clusters);
         let allowed =
             (fewest..=most).contains(&leaves) && tree.height() <= self.clusterer.settings.max_depth;
-        let loss = match leaves {
-            _ if !allowed => f64::INFINITY,
-            1 => 0.0,
-            _ => self.points.loss(&self.clusters(&tree), leaves),
-        };
-        Member { tree, loss }
+        if !allowed || leaves == 1 {
+            return (
+                Member { tree, loss: if allowed { 0.0 } else { f64::INFINITY }, sums: None },
+                0,
+            );
+        }
+        let similar = parent.and_then(|it| it.sums.as_deref());
+        let Verdict { loss, work, sums } = self.points.judge(self.clusters(&tree), leaves, similar);
+        (Member { tree, loss, sums: sums.map(Arc::new) }, work)
     }
 
     fn nearest(&self, centres: &[Vec<f64>]) -> Vec<u16> {
-        let nearest = |point| {
-            let distances =
-                (0..).zip(centres).map(|(index, it)| (squared_distance(point, it), index));
-            distances
-                .fold((f64::INFINITY, 0), |best, next| if next.0 < best.0 { next } else { best })
-                .1
-        };
-        self.points.iter().map(nearest).collect()
+        let (mut least, mut nearest) =
+            (vec![f64::INFINITY; self.sample.rows.len()], vec![0; self.sample.rows.len()]);
+        for (index, centre) in (0..).zip(centres) {
+            let squares = self.points.squared_distances(centre);
+            dispatch!(self.level, _ => for ((least, nearest), square) in least.iter_mut().zip(&mut nearest).zip(squares) {
+                (*least, *nearest) = if square < *least { (square, index) } else { (*least, *nearest) };
+            });
+        }
+        nearest
     }
 
     fn labelled(&self, classes: Vec<u16>) -> Sample<'_> {
@@ -229,10 +235,10 @@ impl Ants for ClusterAnts<'_> {
             let scout = Scout::new(colony, view);
             let changed =
                 if parent.is_some() { self.mutated(&start, &scout, random) } else { start.clone() };
-            let first = self.judge(&changed);
+            let (first, judging) = self.judge(&changed, parent.or(colony.members.first()));
             let reshaped = parent.is_none()
                 || first.tree.splits().map(|it| it.column).ne(start.splits().map(|it| it.column));
-            let (mut tree, mut work) = (first.tree.clone(), 50_000 + self.points.work());
+            let (mut tree, mut work) = (first.tree.clone(), 50_000 + judging);
             let mut members = vec![first];
             if reshaped && !tree.is_leaf() {
                 for _ in 0..2 {
@@ -243,8 +249,9 @@ impl Ants for ClusterAnts<'_> {
                     work += refiner.work
                         + sample.rows.len() * centres.len() * (self.sample.table.features() + 10);
                 }
-                members.push(self.judge(&tree));
-                work += self.points.work();
+                let (refitted, judging) = self.judge(&tree, members.first());
+                members.push(refitted);
+                work += judging;
             }
             members.sort_by(|a, b| a.loss.total_cmp(&b.loss));
             Haul { members, work }

@@ -7,9 +7,11 @@
 mod classifier;
 mod clustering;
 mod colony;
+mod dunn;
 mod export;
 mod flat;
 mod greedy;
+mod held_out;
 mod prune;
 mod refine;
 mod sample;
@@ -21,5 +23,6 @@ mod validity;
 pub use classifier::{Classifier, Fold, Labelled};
 pub use clustering::Clusterer;
 pub use colony::{Algorithm, Effort, Fitted, MAX_DEPTH, Record, STEPS, Settings};
+pub use dunn::extreme_distances;
 pub use flat::{FlatTree, Router};
 pub use validity::Index;

@@ -136,6 +136,7 @@ impl<'a> Sample<'a> {
         wrong.map(|(_, &row)| row).collect()
     }
 
+    #[cfg(test)]
     pub fn errors_of(&self, tree: &[Node]) -> i32 {
         self.weight(&self.misses(tree, &self.rows))
     }

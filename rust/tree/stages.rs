@@ -6,6 +6,7 @@ use super::colony::{
     Aim, Algorithm, Clock, Colony, Deposit, LARGEST_KEPT, PaperAnts, RefinedAnts, Settings, Sight,
 };
 use super::greedy::{self, Seedling};
+use super::held_out::HeldOut;
 use super::prune::{self, Prunings};
 use super::refine::{Refiner, View};
 use super::sample::Sample;
@@ -61,15 +62,15 @@ impl<'a> Search<'a> {
         greedy::grow(sample, self.settings.max_depth, leaves, clock, self.workers)
     }
 
-    /// The held-out error rate with at most 1, 2, ... leaves; empty if no fold could be used.
+    /// The held-out results with at most 1, 2, ... leaves; empty if no fold could be used.
     pub fn validate<'s>(
         &mut self,
         folds: impl ExactSizeIterator<Item = (Sample<'s>, Sample<'s>)>,
         clock: &Clock,
-    ) -> Result<Vec<f64>> {
+    ) -> Result<Vec<HeldOut>> {
         let (count, max_leaves, validating) =
             (folds.len(), self.max_leaves, clock.part(VALIDATION_SHARE));
-        let (mut wrong, mut tested) = (vec![0.0; max_leaves.min(LARGEST_KEPT)], 0.0);
+        let mut by_size = vec![HeldOut::default(); max_leaves.min(LARGEST_KEPT)];
         for (index, (train, test)) in folds.enumerate() {
             if validating.is_up() || self.stopped {
                 break;
@@ -97,16 +98,15 @@ impl<'a> Search<'a> {
             self.run(&mut colony, train, &seed_tree.tree, stage)?;
             let trees =
                 improving(colony.by_size.into_iter().flatten().map(|member| member.tree).collect());
-            let errors = self.workers.map(trees.len(), |index, _| {
-                Ok(test.errors_of(&train.centred(&trees[index], &train.rows)))
+            let results = self.workers.map(trees.len(), |index, _| {
+                Ok(HeldOut::new(&train.centred(&trees[index], &train.rows), &test))
             })?;
-            for (size, wrong) in (1..).zip(&mut wrong) {
-                *wrong +=
-                    f64::from(errors[trees.partition_point(|tree| tree.leaves() <= size) - 1]);
+            for (size, sums) in (1..).zip(&mut by_size) {
+                *sums += results[trees.partition_point(|tree| tree.leaves() <= size) - 1];
             }
-            tested += f64::from(test.weight(&test.rows));
         }
-        Ok(wrong.iter().filter(|_| tested > 0.0).map(|wrong| wrong / tested).collect())
+        by_size.retain(|it| it.tested > 0.0);
+        Ok(by_size)
     }
 
     /// The best trees on all rows by rising size, with most effort on the `chosen` size.
@@ -158,7 +158,11 @@ impl<'a> Search<'a> {
         let centred = self.workers.map(trees.len(), |index, _| {
             Ok(prune::at_price(&all.centred(&trees[index], &all.rows), 0.0))
         })?;
-        Ok((improving(centred), colony))
+        let pruned = centred
+            .iter()
+            .flat_map(|it| Prunings::new(it, LARGEST_KEPT).trees().collect::<Vec<_>>());
+        let pruned: Vec<_> = pruned.collect();
+        Ok((improving([centred, pruned].concat()), colony))
     }
 
     /// Leads matter only where an ant cannot see every feature.
@@ -244,14 +248,6 @@ impl<'a> Search<'a> {
             Ok(refiner.settle(&tree, &sample.rows, self.settings.max_depth))
         })
     }
-}
-
-/// The size with the lowest held-out error, unless one leaf is within two standard errors of it:
-/// on noise, some size is always lowest.
-pub fn choose_size(validation: &[f64], rows: usize) -> Option<usize> {
-    let (size, &error) = (1..).zip(validation).min_by(|a, b| a.1.total_cmp(b.1))?;
-    let standard_error = (error * (1.0 - error) / rows as f64).sqrt();
-    Some(if validation[0] - error > 2.0 * standard_error { size } else { 1 })
 }
 
 /// By rising size, the trees that beat all smaller ones.

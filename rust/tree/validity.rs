@@ -1,7 +1,10 @@
 //! Cluster validity indices on Euclidean distances.
 
+use fearless_simd::{Level, dispatch};
+
 use crate::error::{Error, Result};
 use crate::threads::Workers;
+use crate::vectors;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Index {
@@ -29,20 +32,42 @@ impl Index {
 /// Distinct points, each standing for a number of copies.
 pub struct Points {
     coordinates: Vec<f64>,
+    /// The same, one dimension after another.
+    by_dimension: Vec<f64>,
     dimensions: usize,
     pub copies: Vec<f64>,
     /// All pairs, for the indices that need them.
     distances: Vec<Vec<f32>>,
     index: Index,
+    level: Level,
 }
 
-pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+/// Each point's summed distance to each cluster. A similar clustering needs only the differences.
+#[derive(Debug)]
+pub struct Sums {
+    clusters: Vec<u16>,
+    to_cluster: Vec<Vec<f64>>,
+}
+
+pub struct Verdict {
+    pub loss: f64,
+    /// What it cost, in histogram updates.
+    pub work: usize,
+    pub sums: Option<Sums>,
+}
+
+fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let mut sums = [0.0; 4];
     for (a, b) in a_fours.iter().zip(b_fours) {
         (0..4).for_each(|lane| sums[lane] += (a[lane] - b[lane]).powi(2));
     }
     sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| (a - b).powi(2))).sum()
+}
+
+#[inline(always)]
+fn add<T: Copy + Into<f64>>(sums: &mut [f64], terms: &[T], times: f64) {
+    sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += times * term.into());
 }
 
 impl Points {
@@ -53,13 +78,15 @@ impl Points {
         workers: &Workers,
     ) -> Result<Self> {
         let dimensions = coordinates.len() / copies.len();
-        let mut points = Self { coordinates, dimensions, copies, distances: Vec::new(), index };
+        let (distances, level) = (Vec::new(), vectors::selected()?.1);
+        let along = |dimension| coordinates[dimension..].iter().copied().step_by(dimensions);
+        let by_dimension = (0..dimensions).flat_map(along).collect();
+        let mut points =
+            Self { coordinates, by_dimension, dimensions, copies, distances, index, level };
         if index != Index::DaviesBouldin {
             points.distances = workers.map(points.copies.len(), |own, _| {
-                Ok(points
-                    .iter()
-                    .map(|other| squared_distance(points.get(own), other).sqrt() as f32)
-                    .collect())
+                let squares = points.squared_distances(points.get(own));
+                Ok(dispatch!(level, _ => squares.iter().map(|&it| (it as f32).sqrt()).collect()))
             })?;
         }
         Ok(points)
@@ -73,9 +100,13 @@ impl Points {
         self.coordinates.chunks_exact(self.dimensions)
     }
 
-    /// The cost of scoring one clustering, in histogram updates.
-    pub fn work(&self) -> usize {
-        self.distances.len().pow(2) / 3 + 4 * self.coordinates.len()
+    /// From `origin` to each point.
+    pub fn squared_distances(&self, origin: &[f64]) -> Vec<f64> {
+        let mut squares = vec![0.0; self.copies.len()];
+        dispatch!(self.level, _ => for (along, origin) in self.by_dimension.chunks(squares.len()).zip(origin) {
+            squares.iter_mut().zip(along).for_each(|(sum, it)| *sum += (it - origin).powi(2));
+        });
+        squares
     }
 
     fn sizes(&self, clusters: &[u16], count: usize) -> Vec<f64> {
@@ -101,13 +132,22 @@ impl Points {
         centres
     }
 
-    /// The loss of a clustering into two or more clusters, none of them empty.
-    pub fn loss(&self, clusters: &[u16], count: usize) -> f64 {
-        self.index.signed(match self.index {
-            Index::DaviesBouldin => self.davies_bouldin(clusters, count),
-            Index::Silhouette => self.silhouette(clusters, count),
-            Index::Dunn => self.dunn(clusters),
-        })
+    /// Scores two or more clusters, none of them empty.
+    pub fn judge(&self, clusters: Vec<u16>, count: usize, similar: Option<&Sums>) -> Verdict {
+        let points = clusters.len();
+        let (index, work, sums) = match self.index {
+            Index::DaviesBouldin => {
+                (self.davies_bouldin(&clusters, count), 4 * self.coordinates.len(), None)
+            }
+            Index::Dunn => {
+                (dispatch!(self.level, _ => self.dunn(&clusters)), points.pow(2) / 6, None)
+            }
+            Index::Silhouette => {
+                let (sums, visited) = self.sums(clusters, count, similar);
+                (self.silhouette(&sums), points * (visited / 2 + 8 * count), Some(sums))
+            }
+        };
+        Verdict { loss: self.index.signed(index), work, sums }
     }
 
     fn davies_bouldin(&self, clusters: &[u16], count: usize) -> f64 {
@@ -126,21 +166,54 @@ impl Points {
         (0..count).map(worst).sum::<f64>() / count as f64
     }
 
-    fn silhouette(&self, clusters: &[u16], count: usize) -> f64 {
-        let sizes = self.sizes(clusters, count);
-        let mut sums = vec![vec![0.0_f32; clusters.len()]; count];
-        for ((distances, &cluster), &copies) in
-            self.distances.iter().zip(clusters).zip(&self.copies)
-        {
-            let pairs = sums[usize::from(cluster)].iter_mut().zip(distances);
-            pairs.for_each(|(sum, distance)| *sum += copies as f32 * distance);
+    /// The sums, and how many points had to be visited. An old cluster passes its sums to the new
+    /// one that takes most of its points, and only the others are moved.
+    fn sums(&self, clusters: Vec<u16>, count: usize, similar: Option<&Sums>) -> (Sums, usize) {
+        let mut to_cluster = vec![vec![0.0; clusters.len()]; count];
+        let mut heirs = Vec::new();
+        if let Some(old) = similar {
+            let mut shared = vec![vec![0; count]; old.to_cluster.len()];
+            for (&old, &new) in old.clusters.iter().zip(&clusters) {
+                shared[usize::from(old)][usize::from(new)] += 1;
+            }
+            for (sums, shared) in old.to_cluster.iter().zip(shared) {
+                heirs.push((0..count).max_by_key(|&it| shared[it]).unwrap_or(0));
+                add(&mut to_cluster[heirs[heirs.len() - 1]], sums, 1.0);
+            }
         }
+        let way = |&point: &usize| {
+            (
+                similar.map(|old| heirs[usize::from(old.clusters[point])]),
+                usize::from(clusters[point]),
+            )
+        };
+        let mut moved: Vec<_> =
+            (0..clusters.len()).filter(|it| way(it).0 != Some(way(it).1)).collect();
+        moved.sort_by_key(way);
+        for points in moved.chunk_by(|a, b| way(a) == way(b)) {
+            let (mut sums, (from, to)) = (vec![0.0; clusters.len()], way(&points[0]));
+            dispatch!(self.level, _ => for &point in points {
+                add(&mut sums, &self.distances[point], self.copies[point]);
+            });
+            add(&mut to_cluster[to], &sums, 1.0);
+            from.into_iter().for_each(|from| add(&mut to_cluster[from], &sums, -1.0));
+        }
+        let visited = moved.len();
+        (Sums { clusters, to_cluster }, visited)
+    }
+
+    fn silhouette(&self, Sums { clusters, to_cluster }: &Sums) -> f64 {
+        let (sizes, mut nearest) =
+            (self.sizes(clusters, to_cluster.len()), vec![f64::MAX; clusters.len()]);
+        dispatch!(self.level, _ => for ((cluster, sums), size) in (0..).zip(to_cluster).zip(&sizes) {
+            for ((nearest, sum), &own) in nearest.iter_mut().zip(sums).zip(clusters) {
+                *nearest = if own != cluster && sum / size < *nearest { sum / size } else { *nearest };
+            }
+        });
         let width = |(point, &own): (usize, &u16)| {
-            let own = usize::from(own);
-            let within = f64::from(sums[own][point]) / (sizes[own] - 1.0);
-            let others = (0..count).filter(|&other| other != own);
-            let nearest =
-                others.map(|it| f64::from(sums[it][point]) / sizes[it]).fold(f64::MAX, f64::min);
+            let others = sizes[usize::from(own)] - 1.0;
+            let (within, nearest) =
+                (to_cluster[usize::from(own)][point].max(0.0) / others, nearest[point]);
             let width = (nearest - within) / nearest.max(within);
             // A point alone in its cluster scores 0.
             if width.is_nan() { 0.0 } else { width * self.copies[point] }
@@ -148,6 +221,7 @@ impl Points {
         clusters.iter().enumerate().map(width).sum::<f64>() / sizes.iter().sum::<f64>()
     }
 
+    #[inline(always)]
     fn dunn(&self, clusters: &[u16]) -> f64 {
         // Non-negative floats order as their bits do, and integer extremes vectorise.
         let (mut closest, mut widest) = (i32::MAX, 0);

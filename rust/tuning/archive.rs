@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::column::{Classes, Column};
-use crate::entropy::{Estimate, Grid, Signal};
+use crate::entropy::{Grid, Scratch, Signal};
 use crate::error::{Result, require};
 use crate::search::{Genome, Space};
 use crate::threads::Workers;
@@ -146,7 +146,7 @@ impl<'a> Archive<'a> {
     }
 
     fn measure_row(&self, row: usize, sorted: &[Triple], workers: &Workers) -> Result<Vec<f64>> {
-        let mut values = Vec::with_capacity(sorted.len());
+        let (mut values, mut scratch) = (Vec::with_capacity(sorted.len()), Scratch::default());
         for series in sorted.chunk_by(|a, b| a[..=SCALE] == b[..=SCALE]) {
             let signal = &self.signals[row * self.channels + series[0][CHANNEL] as usize];
             let pass = |triples: &[Triple]| {
@@ -155,8 +155,13 @@ impl<'a> Archive<'a> {
             let passes: Vec<(f64, Vec<_>)> =
                 series.chunk_by(|a, b| a[TOLERANCE] == b[TOLERANCE]).map(pass).collect();
             let passes = passes.iter().map(|(r, dimensions)| (*r, &dimensions[..]));
-            let estimates = self.grid.at_scale(signal, self.scale(&series[0]), passes, workers)?;
-            values.extend(estimates.into_iter().map(Estimate::value));
+            let estimates = self.grid.at_scale(
+                (signal, self.scale(&series[0])),
+                passes,
+                &mut scratch,
+                workers,
+            )?;
+            values.extend(estimates.iter().map(|it| it.value()));
         }
         Ok(values)
     }

@@ -18,12 +18,15 @@ INDICES = {
 CENTRES = [[0, 0, 0], [20, 0, 0], [0, 20, 0], [20, 20, 0]]
 
 
-def test_the_dunn_index_follows_its_definition(rng):
-    X, labels = rng.normal(size=(300, 3)), rng.choice(list("abc"), 300)
+@given(st.integers(0, 999), st.integers(4, 300), st.integers(1, 9), st.sampled_from("CF"))
+def test_the_dunn_index_follows_its_definition(seed, rows, columns, order):
+    rng = np.random.default_rng(seed)
+    X = np.asarray(rng.normal(size=(rows, columns)), order=order)
+    labels = rng.permutation(np.resize(list("abc"), rows))
     distances, same = cdist(X, X), labels[:, None] == labels
     assert dunn_index(X, labels) == pytest.approx(distances[~same].min() / distances[same].max())
     with pytest.raises(ValueError, match="two clusters"):
-        dunn_index(X, np.zeros(300))
+        dunn_index(X, np.zeros(rows))
 
 
 @settings(max_examples=30)

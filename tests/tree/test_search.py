@@ -147,6 +147,15 @@ def test_groups_keep_near_copies_from_vouching_for_each_other(rng):
         )
 
 
+def test_a_weak_marker_of_a_rare_class_is_kept(rng):
+    y = np.arange(2400) % 4 == 0
+    X = np.c_[rng.random(2400) < np.where(y, 0.55, 0.17), rng.random(2400) < 0.5]
+    # Using the marker saves hardly any errors, but one leaf would find no case at all.
+    model = ACOTreeClassifier(random_state=0).fit(X[:1200], y[:1200])
+    assert model.validation_errors_[1] - min(model.validation_errors_.values()) < 0.02
+    assert model.predict(X[1200:])[y[1200:]].mean() > 0.2
+
+
 def test_noise_mostly_gets_one_leaf(rng):
     model = quick(leaf_penalty="auto")
     sizes = [model.fit(rng.random((100, 5)), np.arange(100) % 2).get_n_leaves() for _ in range(10)]

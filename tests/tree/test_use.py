@@ -186,3 +186,26 @@ def test_a_corrupted_tree_is_an_error(name, damage):
     for call in (model.predict, model.predict_proba):
         with pytest.raises(ValueError, match="corrupted"):
             call(X)
+
+
+@given(
+    st.integers(0, 999),
+    st.sampled_from([2, 16, 24, 25, 60]),
+    st.sampled_from("CF"),
+    st.sampled_from(["f4", "f8"]),
+)
+def test_a_batch_is_routed_as_its_rows_are_one_by_one(seed, leaves, order, dtype):
+    rng = np.random.default_rng(seed)
+    table = np.where(rng.random((600, 4)) < 0.1, NAN, rng.integers(0, 30, (600, 4)))
+    model = quick(max_leaf_nodes=leaves, max_iter=1).fit(table, rng.integers(0, 3, 600))
+    # Halves fall on the thresholds.
+    rows, tree = np.asarray(table + rng.choice([0, 0.5], table.shape), dtype, order), model.tree_
+
+    def leaf(row, at=0):
+        if tree.is_leaf[at]:
+            return at
+        value = row[tree.feature[at]]
+        left = tree.missing_go_to_left[at] if np.isnan(value) else value <= tree.threshold[at]
+        return leaf(row, (tree.children_left if left else tree.children_right)[at])
+
+    assert_array_equal(model.apply(rows), [leaf(row) for row in rows])

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evomark._signals import Floats
+from evomark._validation import check_size
 
 # Each wave's time from the R peak and width in seconds, and its height in mV.
 _WAVES = {
@@ -36,6 +37,7 @@ def make_ecg(
     """
     if not (seconds > 0 and fs > 0 and 0 <= ectopic_share <= 1):
         raise ValueError("seconds and fs must be above 0, and ectopic_share 0 to 1")
+    check_size("the samples or beats", seconds, max(fs, 2))
     random = np.random.default_rng(random_state)
     period = random.uniform(0.75, 0.95)
     beats = np.arange(0.5, seconds - 0.6, period)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evomark._signals import Floats
-from evomark._validation import check_count
+from evomark._validation import check_count, check_size
 
 
 def make_methylation(
@@ -46,6 +46,7 @@ def make_methylation(
         The columns that differ between the classes.
     """
     shape = (check_count("n_samples", n_samples), check_count("n_features", n_features))
+    check_size("n_samples x n_features", *shape)
     whole_blocks = n_features // check_count("block_size", block_size)
     if check_count("module_size", module_size) > block_size or whole_blocks < n_modules:
         raise ValueError(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from evomark._validation import check_count
+from evomark._validation import check_count, check_size
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,11 +43,13 @@ def make_peptides(
     import pandas as pd
 
     shape = (check_count("n_samples", n_samples), check_count("n_features", n_features))
+    check_size("n_samples x n_features", *shape)
     if not 0 <= undetected < 1:
         raise ValueError(f"undetected must be at least 0 and below 1, got {undetected!r}")
     random = np.random.default_rng(random_state)
     y = random.permutation(np.arange(n_samples) % 2)
     n_proteins = max(n_features // 5, check_count("n_markers", n_markers, 0), 1)
+    check_size("n_samples x proteins", n_samples, n_proteins)
     sizes = random.lognormal(0, 0.8, n_proteins)
     protein = random.choice(n_proteins, n_features, p=sizes / sizes.sum())
     protein[random.permutation(n_features)[:n_markers]] = np.arange(min(n_markers, n_features))

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evomark._signals import Floats
-from evomark._validation import check_count
+from evomark._validation import check_count, check_size
 
 
 def make_spectra(
@@ -35,6 +35,7 @@ def make_spectra(
     from scipy.ndimage import gaussian_filter1d
 
     shape = (check_count("n_samples", n_samples), check_count("n_points", n_points))
+    check_size("n_samples x n_points", *shape)
     if not 0 <= effect < np.inf:
         raise ValueError(f"effect must be finite and at least 0, got {effect!r}")
     random = np.random.default_rng(random_state)

@@ -24,6 +24,7 @@ NanPolicy: TypeAlias = Literal["raise", "omit"]
 
 MAX_AXIS = 100_000
 MAX_COLUMNS = 1_000_000
+MAX_RESULTS = 200_000_000
 # Each measure's own options, with their defaults.
 OPTIONS: dict[str, dict[str, Any]] = {
     "sample": {},
@@ -128,8 +129,7 @@ def _measure_settings(measure: str, given: Mapping[str, Any]) -> MeasureSettings
     if "n_classes" in options:
         from statistics import NormalDist
 
-        if (classes := check_count("n_classes", options["n_classes"], 2)) > _MAX_CLASSES:
-            raise ValueError(f"n_classes must be at most {_MAX_CLASSES}, got {classes}")
+        classes = check_count("n_classes", options["n_classes"], 2, _MAX_CLASSES)
         edges = tuple(NormalDist().quantiles(classes))
     bins = check_count("n_bins", options.get("n_bins", 2), 2)
     return MeasureSettings(

@@ -5,6 +5,7 @@ kernels as sample entropy.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -80,7 +81,7 @@ def multivariate_sample_entropy(
     series, (*shape, count) = prepared(signals, grid, n_jobs), signals.shape
     rows = [series[first : first + count] for first in range(0, len(series), count)]
     values = multivariate(rows, grid, n_jobs).reshape(*shape, 1, 1, 1)
-    named = Signals(signals.samples, signals.ends[count - 1 :: count], tuple(shape))
+    named = replace(signals, shape=tuple(shape))
     warn_if_undefined(values, named.name, grid, stacklevel=3)
     return unwrap(values[..., 0, 0, 0])
 

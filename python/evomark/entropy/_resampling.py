@@ -3,15 +3,16 @@
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from evomark import _core
 from evomark._signals import Floats, Signals, SignalsLike, as_signals, is_ragged
 from evomark._validation import check_count
-from evomark.entropy._grid import Measure, NanPolicy, point_grid
+from evomark.entropy._grid import Grid, Measure, NanPolicy, point_grid
 from evomark.entropy._surface import require_length, unwrap, warn_if_undefined
 
 _SAMPLES_AT_ONCE = 1 << 22
+_WINDOWS_AT_ONCE = 1 << 16
 
 
 def windowed_entropy(
@@ -47,26 +48,34 @@ def windowed_entropy(
     signals, stride = as_signals(x, axis), check_count("step", window if step is None else step)
     _core.spreads(signals, grid.allow_gaps, n_jobs)
     require_length(signals, check_count("window", window, grid.m[0] * delay + 2))
-    series, size = [], max(1, _SAMPLES_AT_ONCE // window)
-    for signal in signals.split():
-        windows = sliding_window_view(signal, window)[::stride]
-        series.append(np.full(len(windows), np.nan))
-        for first in range(0, len(windows), size):
-            batch = windows[first : first + size]
-            if (present := np.flatnonzero(~np.isnan(batch).all(axis=1))).size:
-                series[-1][first + present] = _core.entropy(
-                    as_signals(batch[present]), grid, n_jobs
-                )
-    counts = [len(it) for it in series]
-    values = np.concatenate(series)[:, None, None, None]
-    owners = np.repeat(np.arange(len(counts)), counts)
+    bounds = zip(signals.starts.tolist(), signals.ends.tolist(), strict=True)
+    firsts = [np.arange(start, end - window + 1, stride) for start, end in bounds]
+    values = _in_windows(signals.samples, np.concatenate(firsts), window, grid, n_jobs)
+
+    def ends() -> Any:
+        return np.cumsum([0, *map(len, firsts)])
 
     def name(index: int) -> str:
-        owner = owners[index]
-        return f"window {index - np.searchsorted(owners, owner)} of {signals.name(owner)}"
+        owner = int(np.searchsorted(ends(), index, side="right")) - 1
+        return f"window {index - ends()[owner]} of {signals.name(owner)}"
 
-    warn_if_undefined(values, name, grid, stacklevel=3)
-    return series if is_ragged(x) else np.reshape(series, (*signals.shape, -1))
+    warn_if_undefined(values[:, None, None, None], name, grid, stacklevel=3)
+    return np.split(values, ends()[1:-1]) if is_ragged(x) else values.reshape(*signals.shape, -1)
+
+
+def _in_windows(
+    samples: Floats, firsts: NDArray[np.intp], window: int, grid: Grid, n_jobs: int | None
+) -> Floats:
+    """NaN for a window that holds nothing else."""
+    values, measurable = np.full(len(firsts), np.nan), np.arange(len(firsts))
+    if grid.allow_gaps:
+        present = np.r_[0, np.cumsum(~np.isnan(samples))]
+        measurable = measurable[present[firsts + window] > present[firsts]]
+    for done in range(0, len(measurable), _WINDOWS_AT_ONCE):
+        starts = firsts[batch := measurable[done : done + _WINDOWS_AT_ONCE]]
+        windows = Signals(samples, starts, starts + window, starts.shape)
+        values[batch] = _core.entropy(windows, grid, n_jobs)
+    return values
 
 
 def sample_entropy_error(

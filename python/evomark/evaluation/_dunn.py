@@ -2,13 +2,14 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
-from sklearn.utils import check_X_y, gen_batches
+from sklearn.utils import check_X_y
 
-_DISTANCES_AT_ONCE = 1 << 22
+from evomark import _core
+from evomark._tables import FLOATS, contiguous
+from evomark._validation import check_jobs
 
 
-def dunn_index(X: ArrayLike, labels: ArrayLike) -> float:
+def dunn_index(X: ArrayLike, labels: ArrayLike, *, n_jobs: int | None = -1) -> float:
     """The smallest distance between clusters over the largest within one. Higher is better.
 
     Distances are Euclidean. Time is quadratic in the rows, and memory linear.
@@ -18,16 +19,13 @@ def dunn_index(X: ArrayLike, labels: ArrayLike) -> float:
     >>> dunn_index([[0], [1], [5], [7]], ["a", "a", "b", "b"])
     2.0
     """
-    points, names = check_X_y(X, labels, dtype=np.float64)
+    points, names = check_X_y(X, labels, dtype=FLOATS)
     found, clusters = np.unique(names, return_inverse=True)
     if len(found) < 2:
         raise ValueError(f"the Dunn index needs at least two clusters, got {len(found)}")
-    closest, widest = np.inf, 0.0
-    for cluster in range(len(found)):
-        own, later = points[clusters == cluster], points[clusters > cluster]
-        for batch in gen_batches(len(own), max(1, _DISTANCES_AT_ONCE // len(points))):
-            widest = max(widest, cdist(own[batch], own[batch.start :]).max())
-            closest = min(closest, cdist(own[batch], later).min(initial=np.inf))
+    closest, widest = _core.cluster_distances(
+        contiguous(points), clusters.astype(np.uint32), check_jobs(n_jobs)
+    )
     if widest == 0:
         return np.inf if closest > 0 else 0.0
-    return float(closest / widest)
+    return closest / widest

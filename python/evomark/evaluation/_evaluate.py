@@ -16,7 +16,15 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from evomark._signals import is_ragged
 from evomark._splits import inner_folds, number_groups
-from evomark._validation import check_count, draw_seed, encode_classes, require_two_classes, seeded
+from evomark._validation import (
+    check_classes,
+    check_count,
+    check_processes,
+    check_size,
+    draw_seed,
+    encode_classes,
+    seeded,
+)
 from evomark.evaluation._baselines import baselines
 from evomark.evaluation._folds import Indices, independent_units, make_folds, shuffled_labels
 from evomark.evaluation._models import FoldResult, run_fold
@@ -134,7 +142,7 @@ def evaluate(
     """
     data, seed = _indexable(X), draw_seed(random_state) % 2**31
     classes, labels = encode_classes(y, len(data) if isinstance(data, list) else data.shape[0])
-    require_two_classes(classes)
+    check_classes(classes)
     positive = _positive(classes, positive_class)
     units = np.arange(len(labels)) if groups is None else number_groups(groups, len(labels))
     units = independent_units(data, units) if join_duplicates else units
@@ -143,6 +151,12 @@ def evaluate(
         > _MOST_PASSES
     ):
         raise ValueError(f"n_repeats and n_permutations must add up to at most {_MOST_PASSES}")
+    check_size(
+        "folds x rows",
+        (n_repeats + n_permutations)
+        * (min(int(cv), len(labels)) if isinstance(cv, Integral) else 1),
+        len(labels),
+    )
 
     def split(labels: Indices, repeat: int) -> Folds:
         if isinstance(cv, Integral):
@@ -254,7 +268,7 @@ def _run(
     done: list[FoldResult] = []
     if progress:
         progress(0, len(jobs))
-    for result in Parallel(n_jobs, return_as="generator")(jobs):
+    for result in Parallel(check_processes(n_jobs), return_as="generator")(jobs):
         done.append(result)
         if progress:
             progress(len(done), len(jobs))

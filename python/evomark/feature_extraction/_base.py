@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evomark._names import input_names
 from evomark._signals import Floats, Signals, SignalsLike, as_signals, is_ragged
-from evomark._validation import check_option
+from evomark._validation import check_option, check_state
 from evomark.entropy import UndefinedEntropyWarning
 from evomark.entropy._grid import WITHOUT_R
 
@@ -69,6 +69,8 @@ class EntropyTransformer(TransformerMixin, BaseEstimator, ABC):
     def transform(self, X: SignalsLike) -> Floats:
         """Return the entropies, of shape (n_samples, n_columns)."""
         check_is_fitted(self, "fill_values_")
+        check_state(self, "parameters_", bool(np.isfinite(self.parameters_).all()))
+        check_state(self, "channels_", set(np.ravel(self.channels_)) <= {*range(self.n_channels_)})
         return self._settle_undefined(self._measure(self._as_signals(X, reset=False)))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:

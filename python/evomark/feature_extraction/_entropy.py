@@ -2,13 +2,24 @@
 
 from collections.abc import Iterable
 from itertools import combinations, product
+from math import comb
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evomark._signals import Floats, Signals, SignalsLike
-from evomark.entropy._grid import WITHOUT_R, Grid, Measure, Method, NanPolicy, make_grid
+from evomark._validation import check_size
+from evomark.entropy._grid import (
+    MAX_COLUMNS,
+    MAX_RESULTS,
+    WITHOUT_R,
+    Grid,
+    Measure,
+    Method,
+    NanPolicy,
+    make_grid,
+)
 from evomark.entropy._joint import cross, multivariate, prepared
 from evomark.entropy._surface import measure_grid
 from evomark.feature_extraction._base import EntropyTransformer, Undefined
@@ -99,7 +110,10 @@ class EntropyFeatures(EntropyTransformer):
                 raise ValueError(f"{name} repeats a value, which would repeat a column: {axis}")
         if self.measure in WITHOUT_R:
             grid = grid._replace(r=[0.0])
-        triples, sources = grid.triples(), self._sources()
+        count = {"cross_sample": comb(self.n_channels_, 2), "multivariate_sample": 1}
+        per_triple, triples = count.get(self.measure, self.n_channels_), grid.triples()
+        check_size("the number of columns", per_triple, len(triples), limit=MAX_COLUMNS)
+        sources = self._sources()
         self.parameters_ = np.tile(triples, (len(sources), 1))
         self.channels_ = np.repeat(sources, len(triples), axis=0)
 
@@ -125,6 +139,7 @@ class EntropyFeatures(EntropyTransformer):
         return measure_grid(signals, grid, self.n_jobs).reshape(signals.shape[0], -1)
 
     def _measure_between(self, signals: Signals, grid: Grid) -> Floats:
+        check_size("rows x columns", signals.shape[0], len(self.parameters_), limit=MAX_RESULTS)
         series, measure = prepared(signals, grid, self.n_jobs), _BETWEEN_CHANNELS[self.measure]
         places = list(product(range(0, len(series), self.n_channels_), self._sources()))
         by_scale = []

@@ -65,8 +65,7 @@ def tolerances(
             raise ValueError(f"r_range must be above 0 and finite, got {r_range!r}")
     if count is None:
         count = int(np.ceil(_STEPS_PER_DECADE * (np.log10(high) - np.log10(low)))) + 1
-    if check_count("n_tolerances", count) > MAX_AXIS:
-        raise ValueError(f"n_tolerances must be at most {MAX_AXIS}, got {count}")
+    check_count("n_tolerances", count, highest=MAX_AXIS)
     inner = (_rounded(r, max(3, len(str(count)))) for r in np.geomspace(low, high, count)[1:-1])
     return sorted({*(low, high)[:count], *(r for r in inner if low < r < high)})
 

@@ -10,13 +10,14 @@ from evomark import _core
 from evomark._progress import ProgressMixin, with_callbacks
 from evomark._signals import Floats, Signals, SignalsLike
 from evomark._validation import (
+    MAX_CLASSES,
+    check_classes,
     check_count,
     check_flag,
     check_option,
     check_real,
     draw_seed,
     encode_classes,
-    require_two_classes,
 )
 from evomark.entropy._grid import NanPolicy, make_grid
 from evomark.feature_extraction import _ranges
@@ -175,7 +176,7 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
     def _choose_columns(self, signals: Signals, X: SignalsLike, y: ArrayLike | None) -> None:
         self._check_search_settings()
         self.classes_, class_of_row = encode_classes(y, signals.shape[0])
-        require_two_classes(self.classes_)
+        check_classes(self.classes_, most=MAX_CLASSES)
         fuzzy = self.measure == "fuzzy"
         spreads = np.array(_core.spreads(signals, self.nan_policy == "omit", self.n_jobs))
         grid = make_grid(
@@ -216,13 +217,12 @@ class GAMultiscaleEntropy(ProgressMixin, EntropyTransformer):
         check_option("search", self.search, "ga", "ecga", "islands", "random", "exhaustive")
 
     def _measure(self, signals: Signals) -> Floats:
-        by_channel = {channel: signals.channel(channel) for channel in set(self.channels_)}
         columns = []
         for channel, (m, r, scale) in zip(self.channels_, self.parameters_, strict=True):
             grid = make_grid(
                 self.measure, int(m), r, [int(scale)], self.relative, self.delay, self.nan_policy
             )
-            columns.append(_core.entropy(by_channel[channel], grid, self.n_jobs))
+            columns.append(_core.entropy(signals.channel(channel), grid, self.n_jobs))
         return np.column_stack(columns)
 
 

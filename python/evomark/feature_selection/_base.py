@@ -9,6 +9,8 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from evomark._validation import check_state
+
 
 class EmptySelectionWarning(UserWarning):
     """No feature tells the classes apart better than noise would."""
@@ -21,6 +23,7 @@ class Selector(SelectorMixin, BaseEstimator):
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self, "support_")
+        check_state(self, "support_", np.shape(self.support_) == (self.n_features_in_,))
         return self.support_
 
     def __sklearn_tags__(self) -> Any:

@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from evomark import _core
 from evomark._tables import as_table
 from evomark._validation import (
+    MAX_CLASSES,
+    check_classes,
     check_count,
     check_flag,
     check_jobs,
     check_option,
     encode_classes,
     optional_count,
-    require_two_classes,
 )
 from evomark.feature_selection._base import EmptySelectionWarning, Selector
 
@@ -97,9 +98,7 @@ class CFSSelector(Selector):
         coded, categories = _code_categories(X)
         table = as_table(self, coded, reset=True, accept_sparse="csc")
         self.classes_, classes = encode_classes(y, table.shape[0])
-        require_two_classes(self.classes_)
-        if len(self.classes_) > (limit := 1000):
-            raise ValueError(f"y has {len(self.classes_)} classes, over the limit of {limit}")
+        check_classes(self.classes_, most=MAX_CLASSES)
         nominal = self._nominal_mask()
         nominal[categories] = True
         if issparse(table):
@@ -126,9 +125,9 @@ class CFSSelector(Selector):
         """Keep the selected columns. Text and categories come through as they are."""
         if not _category_columns(X):
             return super().transform(X)
-        check_is_fitted(self, "support_")
+        support = self.get_support()
         validate_data(self, X, reset=False, skip_check_array=True)
-        return X.iloc[:, self.support_]
+        return X.iloc[:, support]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

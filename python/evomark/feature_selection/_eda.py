@@ -11,20 +11,22 @@ from evomark._progress import ProgressMixin, with_callbacks
 from evomark._splits import deal, number_groups
 from evomark._tables import as_table
 from evomark._validation import (
+    check_classes,
     check_count,
     check_flag,
     check_jobs,
     check_option,
     check_real,
+    check_size,
     draw_seed,
     encode_classes,
     optional_count,
-    require_two_classes,
 )
 from evomark.feature_selection._base import EmptySelectionWarning, Selector
 from evomark.feature_selection._judge import Judge
 
 _LARGEST_UNCAPPED = 50
+_MAX_CLASSES = 100
 _MAX_RESAMPLES = 10_000
 
 
@@ -170,9 +172,7 @@ class EDASelector(ProgressMixin, Selector):
         self.__dict__.pop("support_", None)
         table = as_table(self, X, reset=True)
         self.classes_, classes = encode_classes(y, len(table))
-        require_two_classes(self.classes_)
-        if len(self.classes_) > (limit := 100):
-            raise ValueError(f"y has {len(self.classes_)} classes, over the limit of {limit}")
+        check_classes(self.classes_, most=_MAX_CLASSES)
         units = np.arange(len(table)) if groups is None else number_groups(groups, len(table))
         _, cell, repeats = np.unique(
             units * len(self.classes_) + classes, return_inverse=True, return_counts=True
@@ -223,12 +223,13 @@ class EDASelector(ProgressMixin, Selector):
         """Stratified halves and their complements, less any that would hold one class."""
         if isinstance(self.n_resamples, str) and self.n_resamples == "auto":
             count = 20 if self.estimator is None and self.algorithm == "refined" else 0
-        elif (count := check_count("n_resamples", self.n_resamples, 0)) > _MAX_RESAMPLES:
-            raise ValueError(f"n_resamples must be at most {_MAX_RESAMPLES}, got {count}")
+        else:
+            count = check_count("n_resamples", self.n_resamples, 0, _MAX_RESAMPLES)
+        check_size("n_resamples x rows", count, len(classes))
         random = np.random.default_rng(seed)
         deals = [deal(classes, units, 2, random) for _ in range(0, count, 2)]
         subsets = [np.flatnonzero(parts != part) for parts in deals for part in range(2)]
-        return [rows for rows in subsets[:count] if len(set(classes[rows])) > 1]
+        return [rows for rows in subsets[:count] if np.ptp(classes[rows])]
 
     def _store(self, found: dict[str, Any], resampled: list[list[int]]) -> None:
         self.fitness_: float = found["fitness"]

@@ -10,7 +10,7 @@ from sklearn.metrics import check_scoring
 from sklearn.utils.parallel import Parallel, delayed
 
 from evomark._splits import Rows, inner_folds
-from evomark._validation import seeded
+from evomark._validation import check_processes, seeded
 
 
 class Judge:
@@ -25,7 +25,8 @@ class Judge:
         samples: list[NDArray[np.intp]],
         seed: int,
     ) -> None:
-        self.estimator, self.n_jobs = seeded(selector.estimator, seed), selector.n_jobs
+        self.estimator = seeded(selector.estimator, seed)
+        self.n_jobs = check_processes(selector.n_jobs)
         self.scorer = check_scoring(self.estimator, selector.scoring)
         self.table, self.labels = table, labels
         classes = np.unique(labels, return_inverse=True)[1]

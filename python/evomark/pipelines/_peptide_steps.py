@@ -6,7 +6,6 @@ import pandas as pd
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 
-from evomark._names import input_names
 from evomark._tables import as_table
 from evomark.preprocessing import ProteinAggregator
 from evomark.preprocessing._bins import CLASS_MARK, refuse_negative
@@ -25,7 +24,7 @@ class CheckPeptides(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         table = as_table(self, named, reset=True, accept_sparse="csr")
         if ((table.data if issparse(table) else table) < 0).any():
             dense = table.toarray() if issparse(table) else table
-            refuse_negative(dense, input_names(self), "this pipeline takes raw intensities")
+            refuse_negative(dense, self, "this pipeline takes raw intensities")
         if self.mapping is not None:
             if not isinstance(X, pd.DataFrame):
                 raise ValueError("the protein level needs a DataFrame whose columns are peptides")

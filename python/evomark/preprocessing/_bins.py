@@ -4,21 +4,23 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from evomark._names import input_names
 from evomark._signals import Floats
 from evomark._splits import inner_folds
+from evomark._tables import as_intensities
 from evomark._validation import (
+    check_classes,
     check_count,
     check_flag,
     check_option,
     check_real,
+    check_size,
+    check_state,
     draw_seed,
     encode_classes,
-    require_two_classes,
 )
 
 CLASS_MARK = "__"
@@ -111,6 +113,8 @@ class BinProbabilityEncoder(TransformerMixin, BaseEstimator):
     def transform(self, X: ArrayLike) -> Floats:
         """Encode new rows with the probabilities from all training rows."""
         check_is_fitted(self, "encodings_")
+        shape = (self.n_features_in_, self.n_bins + 1)
+        check_state(self, "encodings_", np.shape(self.encodings_)[:-1] == shape)
         return _look_up(self.encodings_, self._cells(self._detected(X, reset=False)))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
@@ -132,15 +136,17 @@ class BinProbabilityEncoder(TransformerMixin, BaseEstimator):
     def _fit(self, X: ArrayLike, y: ArrayLike | None) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         self.__dict__.pop("encodings_", None)
         check_option("encoding", self.encoding, "class", "frequency")
-        if check_count("n_bins", self.n_bins) > _MAX_BINS:
-            raise ValueError(f"n_bins must be at most {_MAX_BINS}, got {self.n_bins}")
+        check_count("n_bins", self.n_bins, highest=_MAX_BINS)
         if not 0 <= check_real("smooth", self.smooth) < np.inf:
             raise ValueError(f"smooth must be finite and at least 0, got {self.smooth}")
         values = self._detected(X, reset=True)
         self.classes_, classes = np.empty(0), np.zeros(len(values), dtype=np.intp)
         if self.encoding == "class":
             self.classes_, classes = encode_classes(y, len(values))
-            require_two_classes(self.classes_)
+            check_classes(self.classes_)
+        check_size(
+            "columns x bins x classes", values.shape[1], self.n_bins + 1, len(self.classes_) or 1
+        )
         self.range_ = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
         cells = self._cells(values)
         self.encodings_ = self._encodings(cells, classes, classes)
@@ -148,13 +154,9 @@ class BinProbabilityEncoder(TransformerMixin, BaseEstimator):
 
     def _detected(self, X: Any, *, reset: bool) -> Floats:
         """The values to bin, with NaN where nothing was detected."""
-        options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
-        checked = validate_data(self, X, reset=reset, **options)
-        table = checked.toarray() if issparse(checked) else checked
+        table = as_intensities(self, X, reset=reset).astype(np.float64, copy=False)
         if check_flag("log", self.log):
-            refuse_negative(
-                table, input_names(self), "if the intensities are already logged, pass log=False"
-            )
+            refuse_negative(table, self, "if the intensities are already logged, pass log=False")
         with np.errstate(divide="ignore"):
             return np.where(table == 0, np.nan, np.log(table) if self.log else table)
 
@@ -192,14 +194,15 @@ class BinProbabilityEncoder(TransformerMixin, BaseEstimator):
         return np.asarray(shares[..., 1:] if n_classes == 2 else shares)
 
 
-def refuse_negative(table: NDArray[Any], names: Any, remedy: str) -> None:
+def refuse_negative(table: NDArray[Any], estimator: Any, remedy: str) -> None:
     if (negative := table < 0).any():
         row, column = divmod(int(negative.argmax()), table.shape[1])
         raise ValueError(
-            f"Negative values in data: row {row} of column {names[column]!r} is "
+            f"Negative values in data: row {row} of column {input_names(estimator)[column]!r} is "
             f"{table[row, column]:g}, which has no logarithm; {remedy}"
         )
 
 
 def _look_up(encodings: Floats, cells: NDArray[np.intp]) -> Floats:
+    check_size("rows x columns x classes", cells.size, encodings.shape[2])
     return encodings.reshape(-1, encodings.shape[2]).take(cells, axis=0).reshape(len(cells), -1)

@@ -7,12 +7,13 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from evomark import _core
 from evomark._names import input_names
 from evomark._signals import Floats
+from evomark._tables import as_intensities
 from evomark._validation import check_count, check_option
 
 
@@ -80,18 +81,20 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         check_option("shared", self.shared, "drop", "first", "all")
         check_option("unmapped", self.unmapped, "drop", "keep", "raise")
         check_option("undetected", self.undetected, "skip", "zero")
-        self._checked(X, reset=True)
+        as_intensities(self, X, reset=True)
         # scikit-learn keeps only names that are text, but peptide ids are often numbers.
-        self._columns = [str(it) for it in getattr(X, "columns", [])]
+        self._columns = _column_names(X)
         names = self._columns or list(input_names(self))
         columns: dict[str, list[int]] = defaultdict(list)
         alone = {}
         for column, (name, proteins) in enumerate(zip(names, self._proteins(names), strict=True)):
-            if not proteins and self.unmapped == "raise":
+            if len(proteins) == 1:
+                columns[proteins[0]].append(column)
+            elif not proteins and self.unmapped == "raise":
                 raise ValueError(f"column {name!r} has no protein in the mapping")
-            if not proteins and self.unmapped == "keep":
+            elif not proteins and self.unmapped == "keep":
                 alone[name] = [column]
-            if len(proteins) == 1 or self.shared != "drop":
+            elif self.shared != "drop":
                 for protein in proteins[: None if self.shared == "all" else 1]:
                     columns[protein].append(column)
         if clashes := alone.keys() & columns.keys():
@@ -104,29 +107,20 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
                 f"shared={self.shared!r}"
             )
         self.peptides_ = {protein: np.array(it) for protein, it in kept.items()}
-        self.dropped_ = np.setdiff1d(np.arange(len(names)), np.concatenate(list(kept.values())))
+        uses = np.bincount(np.concatenate(list(self.peptides_.values())), minlength=len(names))
+        self.dropped_ = np.flatnonzero(uses == 0)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
         """Return a column for each protein, in the order of their names."""
         check_is_fitted(self, "peptides_")
-        table, columns = (
-            self._checked(X, reset=False),
-            [str(it) for it in getattr(X, "columns", [])],
-        )
+        table, columns = as_intensities(self, X, reset=False), _column_names(X)
         if columns and self._columns and columns != self._columns:
             raise ValueError("X must have the columns that fit saw, in the same order")
         groups = list(self.peptides_.values())
-        sizes = np.array([len(group) for group in groups])
-        summary = np.empty((len(table), len(groups)))
-        # Proteins with equally many peptides are done together.
-        for size in np.unique(sizes):
-            alike = np.flatnonzero(sizes == size)
-            values = table[:, np.array([groups[it] for it in alike])]
-            skip = self.undetected == "skip"
-            values = np.where(values == 0, np.nan, values) if skip else np.nan_to_num(values)
-            summary[:, alike] = _summarise(values, self.statistic)
-        return np.nan_to_num(summary, copy=False)
+        members = np.concatenate(groups).astype(np.intp), [len(group) for group in groups]
+        flat = _core.summarise_groups(table, members, self.statistic, self.undetected == "skip")
+        return flat.reshape(len(groups), -1).T
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
         check_is_fitted(self, "peptides_")
@@ -138,11 +132,6 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
-    def _checked(self, X: Any, *, reset: bool) -> Floats:
-        options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
-        checked = validate_data(self, X, reset=reset, **options)
-        return np.asarray(checked.toarray() if issparse(checked) else checked)
-
     def _proteins(self, names: list[str]) -> list[list[str]]:
         """The proteins of each column."""
         if self.mapping is None:
@@ -150,8 +139,8 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         known = parse_mapping(self.mapping)
         found = [known.get(name.strip(), []) for name in names]
         # Keys beyond the last position belong to a wider table, from before some selection.
-        positions = {str(position) for position in range(len(names))}
-        if not any(found) and not self._columns and known.keys() <= positions:
+        positions = map(str, range(len(names)))
+        if not any(found) and not self._columns and known.keys() <= set(positions):
             found = [known.get(str(position), []) for position in range(len(names))]
         if not any(found):
             raise ValueError(
@@ -165,29 +154,20 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
 def parse_mapping(mapping: Any) -> dict[str, list[str]]:
     if not isinstance(mapping, Mapping | pd.Series):
         raise ValueError(f"mapping must be a dict or a pandas Series, got {type(mapping).__name__}")
-    known: dict[str, list[str]] = defaultdict(list)
+    known: dict[str, list[str]] = {}
     for peptide, entry in mapping.items():
-        listed = known[str(peptide).strip()]
+        listed = known.setdefault(str(peptide).strip(), [])
+        # Nearly every entry is one bare name.
+        if type(entry) is str and not listed and ";" not in entry and (name := entry.strip()):
+            listed.append(name)
+            continue
         entries = sorted(entry) if isinstance(entry, set | frozenset) else entry
         for text in entries if pd.api.types.is_list_like(entries) else [entries]:
             for protein in [] if pd.isna(text) else map(str.strip, str(text).split(";")):
                 if protein and protein not in listed:
                     listed.append(protein)
-    return dict(known)
+    return known
 
 
-def _summarise(values: Floats, statistic: str) -> Any:
-    """Along the last axis, without NaN; NaN or 0 where nothing else is left."""
-    if statistic == "max":
-        return np.fmax.reduce(values, axis=2)
-    present = (values == values).sum(axis=2, keepdims=True).clip(1)
-    if statistic == "mean":
-        return np.nansum(values, axis=2) / present[..., 0]
-    ordered = np.sort(values, axis=2)
-    if statistic == "median":
-        middle = np.concatenate([(present - 1) // 2, present // 2], axis=2)
-        return np.take_along_axis(ordered, middle, axis=2).mean(axis=2)
-    places = np.arange(values.shape[2])
-    starts_run = np.diff(ordered, axis=2, prepend=np.nan) != 0
-    repeats = places - np.maximum.accumulate(places * starts_run, axis=2)
-    return np.take_along_axis(ordered, repeats.argmax(axis=2, keepdims=True), axis=2)[..., 0]
+def _column_names(X: Any) -> list[str]:
+    return list(map(str, np.asarray(getattr(X, "columns", []), dtype=object).tolist()))

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from evomark._extras import require
 from evomark._names import input_names
 from evomark._signals import Floats, is_ragged
-from evomark._validation import check_count, check_option
+from evomark._validation import check_count, check_option, check_size
 
 _MAX_POINTS = 10_000_000
 _LEAST_OVERLAP = 0.99
@@ -88,8 +88,7 @@ class SpectrumPreprocessor(TransformerMixin, BaseEstimator):
                 f"{covered[0]:g} to {covered[1]:g}, and mz_range is {self.mz_range}"
             )
         if self.n_points is not None:
-            if check_count("n_points", self.n_points, 2) > _MAX_POINTS:
-                raise ValueError(f"n_points must be at most {_MAX_POINTS}, got {self.n_points}")
+            check_count("n_points", self.n_points, 2, _MAX_POINTS)
             grid = low + (np.arange(self.n_points) + 0.5) * (high - low) / self.n_points
         self.mz_: Floats = grid
         return self
@@ -98,6 +97,7 @@ class SpectrumPreprocessor(TransformerMixin, BaseEstimator):
         """Return intensities of shape (n_spectra, len(mz_))."""
         check_is_fitted(self, "mz_")
         spectra = self._spectra(X, reset=False)
+        check_size("spectra x points", len(spectra), len(self.mz_))
         table = np.array([self._on_grid(row, *spectrum) for row, spectrum in enumerate(spectra)])
         # Two points are a straight line, with nothing above it to tell from a baseline.
         if self.baseline is not None and len(self.mz_) > 2:
@@ -150,7 +150,8 @@ class SpectrumPreprocessor(TransformerMixin, BaseEstimator):
                 f"from {grid[0]:g} to {grid[-1]:g}; set mz_range to what all spectra cover"
             )
         if self.n_points is None:
-            return np.asarray(np.interp(grid, mz, intensities))
+            is_on_grid = np.array_equal(mz, grid) and bool(np.diff(mz).all())
+            return intensities if is_on_grid else np.asarray(np.interp(grid, mz, intensities))
         step = grid[1] - grid[0]
         edges = np.r_[grid - step / 2, grid[-1] + step / 2]
         knots = np.union1d(mz, edges)
@@ -174,5 +175,5 @@ def _checked(row: int, pair: Any) -> tuple[Floats, Floats]:
         raise ValueError(f"the spectrum in row {row} is empty")
     if not (finite := np.isfinite(mz) & np.isfinite(intensities)).all():
         raise ValueError(f"the spectrum in row {row} has NaN or inf at position {finite.argmin()}")
-    order = np.argsort(mz, kind="stable")
+    order = slice(None) if (mz[1:] >= mz[:-1]).all() else np.argsort(mz, kind="stable")
     return mz[order], intensities[order]

@@ -113,18 +113,20 @@ def match_beats(
     found, marked = as_positions("peaks", peaks), as_positions("annotated", annotated)
     if not (found.size and marked.size):
         return np.full(len(found), -1)
-    nearest = _nearest(marked, found)
-    mutual = _nearest(found, marked)[nearest] == np.arange(len(found))
-    return np.where(mutual & (np.abs(marked[nearest] - found) <= tolerance * fs), nearest, -1)
-
-
-def _nearest(among: NDArray[np.intp], to: NDArray[np.intp]) -> NDArray[np.intp]:
-    return np.searchsorted((among[1:] + among[:-1]) / 2, to)
+    nearest = np.searchsorted(marked[1:] + marked[:-1], 2 * found)
+    beat = marked[nearest]
+    distances = np.abs(beat - found)
+    lost = distances > tolerance * fs
+    # Of the peaks around one beat, the nearest wins, or the earlier of two.
+    lost[1:] |= np.abs(beat[1:] - found[:-1]) <= distances[1:]
+    lost[:-1] |= np.abs(beat[:-1] - found[1:]) < distances[:-1]
+    nearest[lost] = -1
+    return nearest
 
 
 def as_lead(signal: ArrayLike, fs: float) -> NDArray[Any]:
     if not _LOWEST_RATE <= check_real("fs", fs) <= 1e6:
-        raise ValueError(f"fs must be the sampling rate in Hz, at least {_LOWEST_RATE}, got {fs}")
+        raise ValueError(f"fs must be at least {_LOWEST_RATE} and at most 1,000,000 Hz, got {fs}")
     lead = (
         np.ma.filled(signal.astype(float), np.nan)
         if isinstance(signal, np.ma.MaskedArray)
@@ -142,10 +144,11 @@ def as_lead(signal: ArrayLike, fs: float) -> NDArray[Any]:
 
 def as_positions(name: str, values: ArrayLike) -> NDArray[np.intp]:
     given = np.asarray(values)
-    if given.ndim != 1 or given.dtype.kind not in "fiu" or np.any(given % 1 != 0):
+    kind = given.dtype.kind
+    if given.ndim != 1 or kind not in "fiu" or (kind == "f" and np.any(given % 1 != 0)):
         raise ValueError(f"{name} must be a list of whole sample numbers, not of seconds")
-    positions = given.astype(np.intp)
-    if (back := np.flatnonzero(np.diff(positions) <= 0)).size:
+    positions = given.astype(np.intp, copy=False)
+    if (back := (positions[1:] <= positions[:-1]).nonzero()[0]).size:
         raise ValueError(f"{name} must rise, but entry {back[0] + 1} is {positions[back[0] + 1]}")
     return positions
 

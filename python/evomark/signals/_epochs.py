@@ -10,7 +10,7 @@ from scipy.signal import resample_poly
 
 from evomark._recording import STAGE, Annotations, Recording
 from evomark._signals import Floats
-from evomark._validation import check_real
+from evomark._validation import check_real, check_size
 from evomark.signals._stretches import still_runs
 
 _DAY = 86_400
@@ -78,12 +78,23 @@ def cut_epochs(
             f"{recording.source} is too short: {recording.duration:g} s at {rate:g} Hz give no "
             f"epoch of {duration:g} s"
         )
+    check_size(
+        "the samples of all epochs",
+        len(recording.signals),
+        rate,
+        max(count * duration, recording.duration),
+    )
     onsets = np.arange(count, dtype=np.float64) * stride
     y = np.full(count, "") if labels is None else _label(recording, labels, onsets, duration)
     X = np.empty((count, len(recording.signals), int(duration * rate + 1e-9)))
-    places = np.round(onsets * rate).astype(np.intp)[:, None] + np.arange(X.shape[2])
+    starts = np.round(onsets * rate).astype(np.intp)
     for channel, (name, signal) in enumerate(recording.signals.items()):
-        X[:, channel] = _resampled(signal, recording.rates[name], rate).take(places, mode="clip")
+        samples = _resampled(signal, recording.rates[name], rate)
+        # Rounding may put the last epoch's end a sample past the signal's.
+        if (lacking := starts[-1] + X.shape[2] - len(samples)) > 0:
+            samples = np.pad(samples, (0, lacking), mode="edge")
+        for epoch, start in zip(X[:, channel], starts.tolist(), strict=True):
+            epoch[:] = samples[start : start + len(epoch)]
     return Epochs(X, y, onsets, list(recording.signals), rate)
 
 

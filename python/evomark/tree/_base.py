@@ -4,7 +4,7 @@ import copy
 import time
 from math import ceil
 from numbers import Integral
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,13 +13,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from evomark._progress import ProgressMixin
 from evomark._signals import Floats
-from evomark._tables import as_table, is_ready
+from evomark._tables import as_table
 from evomark._validation import (
     check_count,
     check_flag,
     check_jobs,
     check_option,
     check_real,
+    check_size,
     draw_seed,
     optional_count,
 )
@@ -53,6 +54,7 @@ class ColonySettings(NamedTuple):
 
 
 class ColonyTree(ProgressMixin, BaseEstimator):
+    _allows_missing: ClassVar[bool]
     algorithm: Algorithm
     max_depth: int | None
     min_samples_leaf: int | float
@@ -67,7 +69,8 @@ class ColonyTree(ProgressMixin, BaseEstimator):
         """Return the index in `tree_` of the leaf that each row reaches."""
         if not hasattr(self, "tree_"):
             check_is_fitted(self, "tree_")
-        return self.tree_.apply(self._as_table(X, reset=False), check_jobs(self.n_jobs))
+        table = as_table(self, X, reset=False)
+        return self.tree_.apply(table, check_jobs(self.n_jobs), self._allows_missing)
 
     def get_n_leaves(self) -> int:
         return self._checked_tree().n_leaves
@@ -92,6 +95,7 @@ class ColonyTree(ProgressMixin, BaseEstimator):
         It is made on demand. On a wide table, read `trails_` instead.
         """
         check_is_fitted(self, "tree_")
+        check_size("pheromone_ (use trails_)", self.n_features_in_, self.n_features_in_)
         matrix = np.full((self.n_features_in_,) * 2, self.trails_["background"])
         matrix[self.trails_["parent"], self.trails_["child"]] = self.trails_["level"]
         return matrix
@@ -100,13 +104,6 @@ class ColonyTree(ProgressMixin, BaseEstimator):
         check_is_fitted(self, "tree_")
         self.tree_.apply(np.zeros((1, self.n_features_in_)), 1)
         return self.tree_
-
-    def _as_table(self, X: Any, *, reset: bool) -> NDArray[Any]:
-        # scikit-learn's checks take longer than predicting a row, and a plain array needs none.
-        plain = not reset and is_ready(X) and not hasattr(self, "feature_names_in_")
-        unchecked = plain and X.shape[1] == self.n_features_in_
-        table: NDArray[Any] = X if unchecked else as_table(self, X, reset=reset)
-        return table
 
     def _colony_settings(self, n_samples: int, started: float) -> ColonySettings:
         check_option("algorithm", self.algorithm, "refined", "paper")

@@ -15,10 +15,16 @@ from evomark import _core
 from evomark._progress import with_callbacks
 from evomark._signals import Floats
 from evomark._splits import inner_folds
-from evomark._validation import check_real, encode_classes, optional_count
+from evomark._tables import as_table
+from evomark._validation import (
+    MAX_CLASSES,
+    check_classes,
+    check_real,
+    encode_classes,
+    optional_count,
+)
 from evomark.tree._base import Algorithm, ColonyTree, MaxIter
 
-_MAX_CLASSES = 1000
 # With fewer rows, a held-out fold says nothing about the size.
 _FEWEST_TO_VALIDATE = 20
 # Even a validated leaf must put right this share of the weight.
@@ -91,6 +97,8 @@ class ACOTreeClassifier(ClassifierMixin, ColonyTree):
     (4, 1.0)
     """
 
+    _allows_missing = True
+
     def __init__(
         self,
         max_depth: int | None = None,
@@ -159,12 +167,9 @@ class ACOTreeClassifier(ClassifierMixin, ColonyTree):
         """
         started = time.perf_counter()
         self.__dict__.pop("tree_", None)
-        table = self._as_table(X, reset=True)
+        table = as_table(self, X, reset=True)
         self.classes_, classes = encode_classes(y, len(table))
-        if len(self.classes_) > _MAX_CLASSES:
-            raise ValueError(
-                f"y has {len(self.classes_)} classes, over the limit of {_MAX_CLASSES}"
-            )
+        check_classes(self.classes_, 1, MAX_CLASSES)
         weights = self._weights(classes, sample_weight)
         n_rows = int(np.count_nonzero(weights))
         max_leaves = optional_count("max_leaf_nodes", self.max_leaf_nodes)
@@ -208,7 +213,7 @@ class ACOTreeClassifier(ClassifierMixin, ColonyTree):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = self._allows_missing
         return tags
 
     def _class_weights(self) -> Floats:

@@ -11,6 +11,7 @@ from sklearn.utils import assert_all_finite
 
 from evomark import _core
 from evomark._progress import with_callbacks
+from evomark._tables import as_table
 from evomark._validation import check_count, check_flag, check_option
 from evomark.tree._base import Algorithm, ColonyTree, MaxIter
 
@@ -62,6 +63,8 @@ class ACOTreeClustering(ClusterMixin, ColonyTree):
     [0, 0, 1, 1, 2, 2]
     """
 
+    _allows_missing = False
+
     def __init__(
         self,
         n_clusters: int | None = None,
@@ -108,7 +111,8 @@ class ACOTreeClustering(ClusterMixin, ColonyTree):
         clusters = (2, check_count("max_clusters", self.max_clusters, 2))
         if self.n_clusters is not None:
             clusters = (check_count("n_clusters", self.n_clusters),) * 2
-        table = seen = self._as_table(X, reset=True)
+        table = seen = as_table(self, X, reset=True)
+        assert_all_finite(table, input_name="X")
         settings = self._colony_settings(len(table), started)
         limit = _SEARCH_ROWS[self.index]
         if self.max_time is not None:
@@ -159,8 +163,3 @@ class ACOTreeClustering(ClusterMixin, ColonyTree):
         resized.index_ = self.indices_[resized.n_clusters_]
         resized.__dict__.pop("labels_", None)
         return resized
-
-    def _as_table(self, X: Any, *, reset: bool) -> NDArray[Any]:
-        table = super()._as_table(X, reset=reset)
-        assert_all_finite(table, input_name="X")
-        return table

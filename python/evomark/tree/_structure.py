@@ -66,10 +66,12 @@ class Tree:
         """For each node that is a leaf, its number from the left."""
         return np.cumsum(self.is_leaf) - 1
 
-    def apply(self, X: NDArray[Any], n_jobs: int | None) -> NDArray[np.intp]:
+    def apply(
+        self, X: NDArray[Any], n_jobs: int | None, allow_missing: bool = True
+    ) -> NDArray[np.intp]:
         """Check the arrays, and return the leaf that each row of contiguous floats reaches."""
         try:
-            leaves = _core.apply_tree(self, X, n_jobs)
+            leaves = _core.apply_tree(self, X, allow_missing, n_jobs)
             same_size = self.value.ndim == 2 and len(self.value) == self.node_count
             whole = same_size and self.counts.shape == self.value.shape
         except (TypeError, AttributeError) as error:

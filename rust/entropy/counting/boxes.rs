@@ -200,7 +200,7 @@ fn ranks_at(series: &RankedSeries, starts: &[u32], coordinate: usize) -> impl It
     starts.iter().map(move |&start| series.ranks[start as usize + coordinate])
 }
 
-impl Kernel for Boxes<'_> {
+impl<T: Tally> Kernel<T> for Boxes<'_> {
     type Scratch = Scratch;
 
     fn scratch(&self) -> Scratch {
@@ -216,7 +216,7 @@ impl Kernel for Boxes<'_> {
     }
 
     #[inline(always)]
-    fn count_block<S: Simd, T: Tally>(
+    fn count_block<S: Simd>(
         &self,
         simd: S,
         block: usize,
@@ -230,7 +230,7 @@ impl Kernel for Boxes<'_> {
         // The templates that match every member of this block, for each wanted length.
         let mut partners = vec![Pairs::default(); tallies.len()];
         let mut overlaps = Vec::new();
-        for other in 0..if T::MIRRORS { block + 1 } else { self.blocks() } {
+        for other in 0..if T::MIRRORS { block + 1 } else { partition.blocks() } {
             self.overlaps.find(other, partition.extents(block), &mut overlaps);
             if overlaps.is_empty() {
                 continue;

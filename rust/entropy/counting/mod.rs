@@ -1,14 +1,15 @@
 //! Exact counts of matching templates, for many lengths and tolerances from one sort.
 //!
-//! [`ranks`] turns samples into integers, [`block`] compares one with 512 others at once, and two
-//! kernels arrange those comparisons: [`diagonals`] and [`boxes`]. Both give the same counts, in
-//! memory linear in the series, so the choice between them is only about time.
+//! [`ranks`] turns samples into integers, [`block`] compares one with 512 others at once, and the
+//! kernels arrange those comparisons: [`diagonals`], its special case [`runs`], and [`boxes`]. All
+//! give the same counts, in memory linear in the series, so the choice is only about time.
 
 mod block;
 mod boxes;
 mod diagonals;
 mod partition;
 mod ranks;
+mod runs;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -18,7 +19,8 @@ use fearless_simd::{Level, Simd, dispatch};
 use self::boxes::{Boxes, Overlaps};
 use self::diagonals::Diagonals;
 use self::partition::Partition;
-use self::ranks::RankedSeries;
+use self::ranks::{RankedSeries, Window};
+use self::runs::Runs;
 use self::tally::Tally;
 pub use self::tally::{Neighbours, Pairs};
 use crate::error::Result;
@@ -70,14 +72,14 @@ impl Lengths {
 }
 
 /// A way to count that falls into independent blocks, the last ones costliest.
-trait Kernel: Sync {
+trait Kernel<T>: Sync {
     type Scratch: Send;
 
     fn scratch(&self) -> Self::Scratch;
 
     fn blocks(&self) -> usize;
 
-    fn count_block<S: Simd, T: Tally>(
+    fn count_block<S: Simd>(
         &self,
         simd: S,
         block: usize,
@@ -105,54 +107,100 @@ impl Counter {
         stretches.map(|&samples| (samples as u64 + 1).saturating_sub(length as u64)).sum()
     }
 
-    /// One tally for each of `lengths`.
-    pub fn count<T: Tally>(
+    /// The totals for each of `lengths`.
+    pub fn pairs(
         &mut self,
         tolerance: f64,
         lengths: &Lengths,
         workers: &Workers,
-    ) -> Result<Vec<T>> {
-        // Break-even points, from the `kernels` benchmark. Without a vector popcount, diagonals
-        // lose sooner; with long templates, a partition saves less.
-        let passes = (lengths.longest().ilog2() as usize + lengths.all().len() - 1) as f64;
-        let wide = vectors::has_popcount(self.level);
-        let long = if wide { 20_000 } else { 8_000 } * if lengths.longest() > 5 { 2 } else { 1 };
-        let row_cost = 0.6 + passes * if wide { 0.2 } else { 0.6 };
-        let budget = if self.series.len() < long { 0.0 } else { row_cost };
-        self.count_within(budget, tolerance, lengths, workers)
+    ) -> Result<Vec<Pairs>> {
+        let (windows, in_runs) =
+            (self.series.windows(tolerance, self.level), Runs::suit(&self.series, lengths));
+        match self.in_boxes(self.budget(lengths, in_runs), &windows, lengths, workers)? {
+            Some(totals) => Ok(totals),
+            None if in_runs => self.in_runs(&windows, lengths, workers),
+            None => self.in_diagonals(&windows, lengths, workers),
+        }
     }
 
-    /// Uses boxes if they need fewer than `budget` lookups for each pair of blocks.
-    fn count_within<T: Tally>(
+    /// Each template's matches, for each of `lengths`.
+    pub fn neighbours(
         &mut self,
-        budget: f64,
         tolerance: f64,
         lengths: &Lengths,
         workers: &Workers,
-    ) -> Result<Vec<T>> {
+    ) -> Result<Vec<Neighbours>> {
         let windows = self.series.windows(tolerance, self.level);
-        workers.check()?;
-        if budget > 0.0 {
-            // Cutting on coordinates beyond the shortest length would scatter its matches.
-            let (cuts, coordinates) = (lengths.all()[0].clamp(2, 3), lengths.longest());
-            self.partition.take_if(|known| known.cuts != cuts || known.coordinates() < coordinates);
-            let partition = match &mut self.partition {
-                Some(known) => known,
-                none => none.insert(Partition::new(&self.series, cuts, coordinates, workers)?),
-            };
-            let overlaps = Overlaps::new(partition, &windows, lengths);
-            if overlaps.lookups_per_pair() < budget {
-                let kernel = Boxes::new(&self.series, overlaps, &windows, workers)?;
-                return run(&kernel, self.series.len(), lengths, self.level, workers);
-            }
+        match self.in_boxes(self.budget(lengths, false), &windows, lengths, workers)? {
+            Some(tallies) => Ok(tallies),
+            None => self.in_diagonals(&windows, lengths, workers),
         }
-        let kernel = Diagonals::new(&self.series, &windows, lengths);
+    }
+
+    /// The lookups for each pair of blocks at which boxes stop paying, from the `kernels`
+    /// benchmark. Without a vector popcount, diagonals lose sooner; with long templates, a
+    /// partition saves less.
+    fn budget(&self, lengths: &Lengths, in_runs: bool) -> f64 {
+        let passes = (lengths.longest().ilog2() as usize + lengths.all().len() - 1) as f64;
+        let wide = vectors::has_popcount(self.level);
+        let speed = if in_runs && wide { 2.0 } else { 1.0 };
+        let long = if wide { 20e3 } else { 8e3 } * if lengths.longest() > 5 { 2.0 } else { 1.0 };
+        let row_cost = 0.6 + passes * if wide { 0.2 } else { 0.6 };
+        if (self.series.len() as f64) < long * speed { 0.0 } else { row_cost / speed }
+    }
+
+    /// `None` unless boxes need fewer than `budget` lookups for each pair of blocks.
+    fn in_boxes<T: Tally>(
+        &mut self,
+        budget: f64,
+        windows: &[Window],
+        lengths: &Lengths,
+        workers: &Workers,
+    ) -> Result<Option<Vec<T>>> {
+        if budget == 0.0 {
+            return Ok(None);
+        }
+        workers.check()?;
+        // Cutting on coordinates beyond the shortest length would scatter its matches.
+        let (cuts, coordinates) = (lengths.all()[0].clamp(2, 3), lengths.longest());
+        self.partition.take_if(|known| known.cuts != cuts || known.coordinates() < coordinates);
+        let partition = match &mut self.partition {
+            Some(known) => known,
+            none => none.insert(Partition::new(&self.series, cuts, coordinates, workers)?),
+        };
+        let overlaps = Overlaps::new(partition, windows, lengths);
+        if overlaps.lookups_per_pair() >= budget {
+            return Ok(None);
+        }
+        let kernel = Boxes::new(&self.series, overlaps, windows, workers)?;
+        run(&kernel, self.series.len(), lengths, self.level, workers).map(Some)
+    }
+
+    fn in_diagonals<T: Tally>(
+        &self,
+        windows: &[Window],
+        lengths: &Lengths,
+        workers: &Workers,
+    ) -> Result<Vec<T>> {
+        let kernel = Diagonals::new(&self.series, windows, lengths);
         run(&kernel, self.series.len(), lengths, self.level, workers)
+    }
+
+    fn in_runs(
+        &self,
+        windows: &[Window],
+        lengths: &Lengths,
+        workers: &Workers,
+    ) -> Result<Vec<Pairs>> {
+        let kernel = Runs::new(Diagonals::new(&self.series, windows, lengths));
+        let mut totals = run(&kernel, self.series.len(), lengths, self.level, workers)?;
+        kernel.set_heads_apart(&mut totals, self.level);
+        Ok(totals)
     }
 }
 
 fn run<T: Tally>(
-    kernel: &impl Kernel,
+    kernel: &impl Kernel<T>,
     templates: usize,
     lengths: &Lengths,
     level: Level,

@@ -80,9 +80,10 @@ impl Discretiser<'_> {
         };
         let all = counted(classes);
         let (present, entropy) = self.describe(&all);
+        let contenders = self.contenders(classes, offset, boundaries, &all);
         let (mut left, mut right, mut moved) = (vec![0; self.class_count], all, 0);
         let mut best = (entropy, None);
-        for (index, boundary) in boundaries.iter().map(|it| it - offset).enumerate() {
+        for (index, boundary) in contenders.map(|index| (index, boundaries[index] - offset)) {
             for &class in &classes[moved..boundary] {
                 left[usize::from(class)] += 1;
                 right[usize::from(class)] -= 1;
@@ -102,6 +103,31 @@ impl Discretiser<'_> {
         let labelling = (3_f64.powf(present) - 2.0).log2().min(present * 3_f64.log2());
         let cost = (boundaries.len() as f64).log2() + (labelling - (present * entropy - after));
         best.1.filter(|_| entropy - best.0 > cost / rows as f64)
+    }
+
+    /// The boundaries that are best but for rounding, from a running sum whose cost does not grow
+    /// with the classes.
+    fn contenders(
+        &self,
+        classes: &[u16],
+        offset: usize,
+        boundaries: &[usize],
+        counts: &[usize],
+    ) -> impl Iterator<Item = usize> + use<> {
+        let (rows, g) = (classes.len(), self.x_ln_x);
+        let (mut left, mut sum) = (vec![0; self.class_count], 0.0);
+        let cross = |&class: &u16| {
+            let (count, all) = (&mut left[usize::from(class)], counts[usize::from(class)]);
+            sum += (g[*count + 1] - g[*count]) - (g[all - *count] - g[all - *count - 1]);
+            *count += 1;
+            sum
+        };
+        let sums: Vec<_> = classes.iter().map(cross).collect();
+        let purity = |moved: usize| sums[moved - 1] - g[moved] - g[rows - moved];
+        let purities: Vec<_> = boundaries.iter().map(|it| purity(it - offset)).collect();
+        let highest = purities.iter().fold(f64::MIN, |max, &it| if it > max { it } else { max });
+        let least = highest - g[rows] * (rows + self.class_count) as f64 * 4.0 * f64::EPSILON;
+        (0..boundaries.len()).filter(move |&index| purities[index] >= least)
     }
 
     /// The number of classes present, and their entropy in bits.

@@ -5,11 +5,16 @@
 //! features that matter only together. It is discounted by their squared correlation: weakly
 //! related pairs are so many that some always look good.
 
+use std::iter::repeat;
+
+use fearless_simd::{Level, dispatch};
+
 use super::cohort::Cohort;
 use super::screen::Prospect;
 use crate::error::Result;
 use crate::fisher::{Fisher, gaps};
 use crate::threads::Workers;
+use crate::vectors;
 
 /// The ridge of the joint fit, in rows' worth.
 const RIDGE_ROWS: f64 = 30.0;
@@ -18,11 +23,19 @@ const OWN_WEIGHT: f64 = 0.6;
 /// Added to the variance that a partner leaves unexplained, so near-copies are not overrated.
 pub const PAIR_FLOOR: f64 = 0.02;
 
+/// Pairs of classes are scored this many at a time.
+const LANES: usize = 8;
+
 pub struct Pool {
     pub prospects: Vec<Prospect>,
     centres: Vec<Vec<f64>>,
-    /// For each member, t for each pair of classes.
+    /// For each member, t for each pair of classes, padded to whole vectors.
     statistics: Vec<Vec<f64>>,
+    /// The share of the member's variance that lies within those classes.
+    within: Vec<Vec<f64>>,
+    /// What a panel of each size would score on noise.
+    by_chance: Vec<f64>,
+    level: Level,
     correlations: Vec<Vec<f64>>,
     size: f64,
     classes: usize,
@@ -41,12 +54,24 @@ impl Pool {
         })?;
         let (size, centres): (_, Vec<_>) =
             (cohort.size, profiles.into_iter().map(|it| it.centres).collect());
-        let statistics =
-            centres.iter().map(|it| gaps(it).map(|gap| gap * size.sqrt() / 2.0).collect());
         let (classes, all_features) = (cohort.class_count, cohort.matrix.columns);
+        let padded = (classes * (classes - 1) / 2).next_multiple_of(LANES);
+        let statistics = centres.iter().map(|it| {
+            gaps(it).map(|gap| gap * size.sqrt() / 2.0).chain(repeat(0.0)).take(padded).collect()
+        });
+        let statistics: Vec<Vec<_>> = statistics.collect();
+        let within = |all: &Vec<f64>| all.iter().map(|t| size / (size + t * t)).collect();
+        // The k-th strongest of F noise features has a t² of about 2 ln(F / k).
+        let by_chance = (1..=prospects.len()).scan(0.0, |sum, k| {
+            *sum += 2.0 * (all_features as f64 / k as f64).ln() + 2.0;
+            Some(OWN_WEIGHT * *sum * 2.0 / classes as f64)
+        });
         Ok(Self {
+            by_chance: by_chance.collect(),
+            level: vectors::selected()?.1,
             prospects,
-            statistics: statistics.collect(),
+            within: statistics.iter().map(within).collect(),
+            statistics,
             centres,
             correlations,
             size,
@@ -74,35 +99,58 @@ impl Pool {
             let covariances = members().map(|other| self.correlations[member][other]);
             fisher.push(fisher.project(self.centres[member].clone(), 1.0, covariances));
         }
-        let log_scores = fisher.squared_distances.iter().enumerate().map(|(pair, distance)| {
-            let own = members().map(|member| {
-                let t = self.statistics[member][pair];
-                let given = members().map(|other| {
-                    let (rho, theirs) =
-                        (self.correlations[member][other], self.statistics[other][pair]);
-                    let variance =
-                        (1.0 + PAIR_FLOOR - rho * rho) * (1.0 + theirs * theirs / self.size);
-                    rho * rho * (t - rho * theirs).powi(2) / variance
-                });
-                // A marker that echoes a stronger one adds little of its own.
-                let echoes = members().map(|other| {
-                    let (rho, theirs) =
-                        (self.correlations[member][other], self.statistics[other][pair]);
-                    let is_echo =
-                        (theirs.abs(), other) > (t.abs(), member) && rho * t * theirs > 0.0;
-                    if is_echo { (rho * rho) * (rho * rho) } else { 0.0 }
-                });
-                let alone = t * t * (1.0 - echoes.fold(0.0, f64::max));
-                self.deviance(given.fold(alone, f64::max))
-            });
-            (self.deviance(distance * self.size / 4.0) + OWN_WEIGHT * own.sum::<f64>()).ln_1p()
-        });
+        let distances = &fisher.squared_distances;
+        let log_score = |(distance, own): (&f64, f64)| {
+            (self.deviance(distance * self.size / 4.0) + OWN_WEIGHT * own).ln_1p()
+        };
+        let log_scores = if let [distance] = &distances[..] {
+            log_score((distance, self.own_evidence::<1>(panel, 0)[0]))
+        } else {
+            let own = (0..distances.len()).step_by(LANES).flat_map(
+                |first| dispatch!(self.level, _ => self.own_evidence::<LANES>(panel, first)),
+            );
+            distances.iter().zip(own).map(log_score).sum()
+        };
         // A geometric mean, so that every pair of classes gets its markers.
-        let score = (log_scores.sum::<f64>() / fisher.squared_distances.len() as f64).exp_m1();
-        // The k-th strongest of F noise features has a t² of about 2 ln(F / k).
-        let chance =
-            (1..=panel.len()).map(|k| 2.0 * (self.all_features as f64 / k as f64).ln() + 2.0);
-        score - OWN_WEIGHT * chance.sum::<f64>() * 2.0 / self.classes as f64
+        (log_scores / distances.len() as f64).exp_m1() - self.by_chance[panel.len() - 1]
+    }
+
+    /// The members' summed deviances, for `PAIRS` pairs of classes from `first` on.
+    #[inline(always)]
+    fn own_evidence<const PAIRS: usize>(&self, panel: &[u32], first: usize) -> [f64; PAIRS] {
+        let larger = |a: f64, b: f64| if a > b { a } else { b };
+        let mut sums = [0.0; PAIRS];
+        // One logarithm serves as many members as cannot overflow their product.
+        for members in panel.chunks(16) {
+            let mut products = [1.0; PAIRS];
+            for member in members.iter().map(|&member| member as usize) {
+                let own = &self.statistics[member][first..][..PAIRS];
+                let (mut given, mut echoes) = ([0.0; PAIRS], [0.0; PAIRS]);
+                for other in panel.iter().map(|&other| other as usize) {
+                    let rho = self.correlations[member][other];
+                    let weight = rho * rho / (1.0 + PAIR_FLOOR - rho * rho);
+                    let theirs = &self.statistics[other][first..][..PAIRS];
+                    let within = &self.within[other][first..][..PAIRS];
+                    for pair in 0..PAIRS {
+                        let (t, theirs) = (own[pair], theirs[pair]);
+                        let contrast = weight * (t - rho * theirs).powi(2) * within[pair];
+                        given[pair] = larger(given[pair], contrast);
+                        // A marker that echoes a stronger one adds little of its own.
+                        let is_weaker =
+                            (theirs.abs() > t.abs()) | (theirs.abs() == t.abs()) & (other > member);
+                        let is_echo = is_weaker & (rho * t * theirs > 0.0);
+                        let echo = if is_echo { (rho * rho) * (rho * rho) } else { 0.0 };
+                        echoes[pair] = larger(echoes[pair], echo);
+                    }
+                }
+                for pair in 0..PAIRS {
+                    let alone = own[pair] * own[pair] * (1.0 - echoes[pair]);
+                    products[pair] *= 1.0 + larger(alone, given[pair]) / self.size;
+                }
+            }
+            sums.iter_mut().zip(products).for_each(|(sum, it)| *sum += self.size * it.ln());
+        }
+        sums
     }
 }
 

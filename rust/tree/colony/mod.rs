@@ -9,6 +9,7 @@ mod scout;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use self::budget::{Budget, Clock, Effort};
@@ -19,6 +20,7 @@ pub use self::scout::{Scout, Sight};
 use super::flat::FlatTree;
 use super::shape::{Node, Shape, Tree};
 use super::table::Table;
+use super::validity::Sums;
 use crate::error::{Result, require};
 use crate::random::{Seed, Stream};
 use crate::threads::Workers;
@@ -74,6 +76,8 @@ pub struct Member {
     pub tree: Tree,
     /// Lower is better; infinite if the tree breaks a constraint. Never NaN.
     pub loss: f64,
+    /// For clusters, what makes it cheap to score this tree's offspring.
+    pub sums: Option<Arc<Sums>>,
 }
 
 /// What one ant brings home. The first tree is its own; any others are by-products.

@@ -13,6 +13,8 @@ use crate::tree::shape::{Node, Shape, Split, Tree};
 use crate::tree::table::mix;
 
 const WORK_PER_LEAF: f64 = 4.5e8;
+/// On fewer rows, a long search for the size mostly fits their noise.
+const AMPLE_ROWS: f64 = 1000.0;
 const POPULATION: usize = 32;
 const ANTS: usize = 8;
 /// A child with at most this multiple of its parent's errors is close to it.
@@ -45,8 +47,11 @@ impl RefinedAnts<'_> {
     pub fn budget(&self) -> Budget {
         let leaves = self.max_leaves.clamp(2, 32);
         let cells = self.sample.rows.len() * self.sample.table.columns.len();
+        let rows = f64::from(self.sample.count(&self.sample.rows));
+        let share =
+            if self.aim == Aim::AllSizes { (rows / AMPLE_ROWS).powi(2).min(1.0) } else { 1.0 };
         Budget::Work {
-            work: WORK_PER_LEAF * leaves as f64,
+            work: WORK_PER_LEAF * leaves as f64 * share,
             patience: (12 * leaves.pow(2)).min(50 + cells / 2),
         }
     }
@@ -56,7 +61,7 @@ impl RefinedAnts<'_> {
     }
 
     pub fn member(&self, tree: Tree) -> Member {
-        Member { loss: self.loss(tree.leaves(), tree.errors()), tree }
+        Member { loss: self.loss(tree.leaves(), tree.errors()), tree, sums: None }
     }
 
     pub fn pruned(&self, tree: &[Node], max_leaves: usize) -> Tree {

@@ -12,6 +12,7 @@ pub mod search;
 pub mod selection;
 mod sort;
 pub mod summaries;
+pub mod text;
 pub mod threads;
 pub mod tree;
 pub mod tuning;

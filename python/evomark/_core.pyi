@@ -14,11 +14,14 @@ from evomark.tree._structure import Tree
 __all__ = [
     "COLONY_STEPS",
     "apply_tree",
+    "cell_texts",
     "cluster_distances",
     "entropy",
+    "find_rows",
     "fit_classifier_tree",
     "fit_cluster_tree",
     "match_counts",
+    "parse_rows",
     "search_modules",
     "select_cfs",
     "spreads",
@@ -82,3 +85,10 @@ def search_modules(
     judge: Callable[[int, list[list[int]]], list[float]] | None,
     on_step: Callable[[], bool] | None,
 ) -> tuple[dict[str, Any], list[list[int]]]: ...
+def find_rows(text: bytes, start: int, separator: int, limit: int | None) -> NDArray[np.uintp]: ...
+def parse_rows(
+    text: bytes, spans: NDArray[np.uintp], separator: int, values: Floats, kinds: NDArray[np.uint8]
+) -> NDArray[np.intp]: ...
+def cell_texts(
+    text: bytes, spans: NDArray[np.uintp], separator: int, columns: list[int]
+) -> NDArray[np.object_]: ...

@@ -4,6 +4,7 @@ mod entropy;
 mod matrix;
 mod selection;
 mod summaries;
+mod text;
 mod threads;
 mod tree;
 mod tuning;
@@ -29,6 +30,8 @@ mod _core {
     use super::selection::{search_modules, select_cfs};
     #[pymodule_export]
     use super::summaries::summarise_groups;
+    #[pymodule_export]
+    use super::text::{cell_texts, find_rows, parse_rows};
     #[pymodule_export]
     use super::tree::{apply_tree, cluster_distances, fit_classifier_tree, fit_cluster_tree};
     #[pymodule_export]

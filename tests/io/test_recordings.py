@@ -1,29 +1,17 @@
 import socket
 
-import edfio
-import numpy as np
 import pytest
 import wfdb
 from numpy.testing import assert_allclose, assert_array_equal
 
-from evomark.datasets import make_ecg
 from evomark.io import read_edf, read_hypnogram, read_spectra, read_wfdb
 from evomark.signals import cut_epochs
 from tests import real_data
-
-SIGNAL, PEAKS, SYMBOLS = make_ecg(20, random_state=0)
+from tests.io.conftest import PEAKS, SIGNAL, SYMBOLS
 
 
 def truncate(path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
-
-
-@pytest.fixture
-def record(tmp_path):
-    both, folder = np.c_[-SIGNAL, SIGNAL], str(tmp_path)
-    wfdb.wrsamp("p1", 360, ["mV"] * 2, ["V5", "MLII"], both, fmt=["16"] * 2, write_dir=folder)
-    wfdb.wrann("p1", "atr", np.r_[5, PEAKS], ["+", *SYMBOLS], write_dir=folder)
-    return tmp_path / "p1"
 
 
 def test_wfdb_finds_lead_two_and_keeps_only_beats(record):
@@ -55,18 +43,6 @@ def test_a_bad_wfdb_record_is_named(record, damage, options, message):
         read_wfdb(record, **options)
 
 
-@pytest.fixture
-def night(tmp_path, rng):
-    rates = {"C3": 100, "Resp": 5, "hypnogram": 1}
-    signals = [
-        edfio.EdfSignal(rng.normal(size=90 * rate), rate, label=name)
-        for name, rate in rates.items()
-    ]
-    stages = [edfio.EdfAnnotation(0, 60, "W"), edfio.EdfAnnotation(60, 30, "N1")]
-    edfio.Edf(signals, annotations=stages).write(tmp_path / "night.edf")
-    return tmp_path / "night.edf"
-
-
 def test_edf_channels_keep_their_rates_and_labels_are_no_channel(night):
     recording = read_edf(night)
     assert recording.rates == {"C3": 100, "Resp": 5}
@@ -93,6 +69,9 @@ def test_text_hypnograms(tmp_path, text):
     assert (stages.texts.tolist(), stages.onsets.tolist()) == (["5", "2", "2"], [0, 20, 40])
     with pytest.raises(ValueError, match="pass seconds"):
         read_hypnogram(path)
+    path.write_text('5\n""\n2')
+    with pytest.raises(ValueError, match="line 2 has an empty cell"):
+        read_hypnogram(path, 20)
     path.write_text("5\noops\n2")
     with pytest.raises(ValueError, match=r"stages\.txt: line 2 has 'oops'"):
         read_hypnogram(path, 20)

@@ -72,6 +72,7 @@ def test_two_columns_of_integers(tmp_path):
         (CLEAN.replace("-3.05", "inf"), "line 3 has 'inf'"),
         (CLEAN.replace("-3.05", ""), "line 3 has an empty cell"),
         (CLEAN.replace("-3.05", "3,05"), "line 3 has more columns"),
+        (CLEAN.replace("-1e-005", "about 0"), "no row of numbers"),
         (CLEAN + "Total,101.2\n", "line 5 has 'Total'"),
         ("M/Z,Intensity\n1.5,\n2.5,\n3.5,\n", "no intensities"),
         ("0\n810.5\n790.0\n805.25\n", "pandas' names"),

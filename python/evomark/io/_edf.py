@@ -14,6 +14,9 @@ from evomark._recording import LABEL_CHANNEL, STAGE, Annotations, Recording
 from evomark._validation import check_real
 from evomark.io._reading import find_channel, naming
 
+# A spoilt first stage that passed for a title would shift all the others in time.
+_NO_TITLE = re.compile(r".{,3}|null|none|<NA>|#N/A|#[A-Z/0]+[!?]|[-\d\s.,;]+", re.IGNORECASE)
+
 
 def read_edf(path: str | PathLike[str], channels: Sequence[str] | None = None) -> Recording:
     """Read an EDF, EDF+ or BDF file, with each channel at its own rate.
@@ -62,13 +65,18 @@ def read_hypnogram(path: str | PathLike[str], seconds: float | None = None) -> A
         if seconds is None or not check_real("seconds", seconds) > 0:
             raise ValueError("a text hypnogram does not say how long a stage lasts; pass seconds")
         text = path.read_text(encoding="utf-8-sig", errors="replace")
-        lines = [(at, line.strip(' \t\xa0,;"')) for at, line in enumerate(text.splitlines(), 1)]
         stages: list[str] = []
         titles = set()
-        for number, line in lines:
+        gap = 0
+        for number, typed in enumerate(text.split("\n"), 1):
+            line = typed.strip(' \t\xa0,;"\x1a')
+            if gap and STAGE.fullmatch(line):
+                raise ValueError(f"line {gap} has an empty cell where a stage belongs")
+            # Two quotes alone are how pandas writes a missing value.
+            gap = number if typed == '""' else gap * (not line)
             if STAGE.fullmatch(line):
                 stages.append(re.sub(r"\.0*$", "", line))
-            elif line and (stages or line in titles or len(line) < 4):
+            elif line and (stages or line in titles or _NO_TITLE.fullmatch(line)):
                 raise ValueError(f"line {number} has {line[:40]!r} where a stage belongs")
             else:
                 titles.add(line)

@@ -1,7 +1,9 @@
 """A labelled set of signals: a folder for each class, a file for each signal."""
 
+import os
 import warnings
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -14,6 +16,8 @@ from evomark.io._text_signal import read_signal
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".asc", ".xy")
 _SYSTEM_FILES = ("__macosx", "thumbs.db", "desktop.ini")
+# Only the parsing runs without the GIL, so more would gain nothing.
+_MAX_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -44,12 +48,8 @@ def read_signal_folder(path: str | PathLike[str]) -> SignalFolder:
     """
     root = Path(path)
     files = _find_files(root)
-    has_positions, spans, signals = [], [], []
-    for file in files:
-        positions, values = read_signal(file)
-        has_positions.append(positions is not None)
-        spans.append(0.0 if positions is None else float(np.ptp(positions)))
-        signals.append(np.ascontiguousarray(values))
+    with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
+        has_positions, spans, signals = zip(*pool.map(_read, files), strict=True)
     if len(set(has_positions)) > 1:
         one, two = (files[has_positions.index(it)] for it in (False, True))
         raise ValueError(f"{one} has one column of numbers but {two} has two; is one missing?")
@@ -70,11 +70,18 @@ def read_signal_folder(path: str | PathLike[str]) -> SignalFolder:
         )
     places = [file.relative_to(root).with_suffix("").parts for file in files]
     return SignalFolder(
-        X=signals if odd else np.stack(signals),
+        X=list(signals) if odd else np.stack(signals),
         y=np.array([place[0] for place in places]),
         groups=np.array([place[1] for place in places]),
         files=files,
     )
+
+
+def _read(file: Path) -> tuple[bool, float, Floats]:
+    """Whether it has positions, their span, and the values."""
+    positions, values = read_signal(file)
+    span = 0.0 if positions is None else float(positions[-1]) - float(positions[0])
+    return positions is not None, span, np.ascontiguousarray(values)
 
 
 def _find_files(root: Path) -> list[Path]:
@@ -88,7 +95,7 @@ def _find_files(root: Path) -> list[Path]:
         found = files_below(entry)
         signals = [file for file in found if entry.is_dir() and file.suffix.lower() in SUFFIXES]
         files += signals
-        skipped += sorted(set(found) - set(signals)) if signals else [entry]
+        skipped += [it for it in found if it.suffix.lower() not in SUFFIXES] if signals else [entry]
     if not files:
         raise ValueError(f"found no signals in {root}; {layout}")
     if skipped:

@@ -1,149 +1,118 @@
-"""A delimited text file or a worksheet as a DataFrame, whatever surrounds its table."""
+"""The table in a delimited text file or a workbook, whatever surrounds it."""
 
-import csv
-import re
 from collections import Counter
-from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evomark._extras import require
+from evomark.io._cells import Kind, Rows, holds
+from evomark.io._grid import Grid
+from evomark.io._reading import locating
 
-_HEAD = 40
-_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "#N/A", "?"]
-_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-
-
-def text_lines(path: Path, count: int | None = None) -> list[str]:
-    """The first lines, through whatever compression the name implies."""
-    options: Any = {"header": None, "names": ["line"], "quoting": csv.QUOTE_NONE, "dtype": str}
-    lines = pd.read_csv(
-        path, sep="\x1f", nrows=count, na_filter=False, skip_blank_lines=False, **options
-    )
-    return list(lines["line"])
+EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_HEAD_ROWS, _HEAD_BYTES = 40, 2**17
 
 
-def read_grid(path: Path, as_text: Callable[[str], bool]) -> pd.DataFrame:
-    """Columns for which ``as_text(name)`` holds are left as they were typed."""
-    if path.suffix.lower() in _EXCEL:
-        require("python_calamine", "excel")
-        cells = pd.read_excel(
-            path,
-            header=None,
-            engine="calamine",
-            na_values=_MISSING,
-            keep_default_na=False,
-            dtype=object,
+class NoTableError(ValueError):
+    pass
+
+
+def workbook_grid(path: Path) -> Grid:
+    """The table on the first sheet, or else the only one there is."""
+    require("python_calamine", "excel")
+    grids = {}
+    with pd.ExcelFile(path, engine="calamine") as book:
+        sheets = book.sheet_names
+        listed = f"its sheets are {', '.join(map(repr, sheets))}"
+        for sheet in sheets:
+            cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
+            text = cells.to_csv(sep="\t", header=False, index=False).encode()
+            origin = f"on sheet {sheet!r}; {listed}; put the table first" * (len(sheets) > 1)
+            try:
+                with locating(origin):
+                    grids[sheet] = replace(text_grid(text, "\t"), origin=origin)
+            except NoTableError:
+                continue
+            if sheet == sheets[0]:
+                break
+    if len(grids) != 1:
+        found = "several sheets hold a table, but not the first" if grids else "it holds no table"
+        raise ValueError(f"{found}; {listed}")
+    return next(iter(grids.values()))
+
+
+def text_grid(text: bytes, separators: str = "\t;|,") -> Grid:
+    head, width = _head(text, separators)
+    at = _header_row(head, width)
+    names = head.cells(at)
+    _refuse_values(head[[at]], names)
+    return named_grid(Rows.find(text, head.separator, int(head.spans[at, 1])), names, width)
+
+
+def named_grid(rows: Rows, names: list[str], width: int) -> Grid:
+    """`width` is the usual number of cells in a row, which may differ from that of the names."""
+    values, kinds, counts = rows.parse(max(width, len(names)))
+    # Only a row that opens without a value can be blank.
+    blank = kinds[:, 0] <= Kind.MISSING.value
+    blank[blank] = (kinds[blank] <= Kind.MISSING.value).all(axis=1)
+    blank &= counts <= kinds.shape[1]
+    if blank.all():
+        raise NoTableError("it has a header but no rows")
+    if width == len(names) + 1 and kinds[:, -1].any():
+        # R leaves the column of row names out of the header.
+        names = ["", *names]
+    named = len(names) - next((at for at, it in enumerate(reversed(names)) if it), 0)
+    if width < named or kinds[:, len(names) :].any():
+        width = len(names)
+    if (odd := (counts != width) & ~blank).any():
+        row = int(odd.argmax())
+        raise ValueError(
+            f"line {rows.line(row)} has {counts[row]} cells where {width} belong: "
+            f"{rows.typed(row)!r}"
         )
-        at, names = _header(cells.head(_HEAD).fillna("").astype(str).to_numpy().tolist())
-        frame = cells.iloc[at + 1 :].reset_index(drop=True)
-        for position, name in enumerate(names):
-            if as_text(name):
-                frame[position] = frame[position].map(str, na_action="ignore")
-        frame = frame.infer_objects()
-    else:
-        lines = text_lines(path, _HEAD)
-        separator = _separator(lines)
-        rows = [
-            next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            for line in lines
-        ]
-        at, names = _header(rows)
-        commas = [
-            cell for row in rows[at + 1 :] for cell in row[:500] if _DECIMAL_COMMA.fullmatch(cell)
-        ]
-        frame = pd.read_csv(
-            path,
-            sep=separator,
-            skiprows=at + 1,
-            header=None,
-            names=range(len(names)),
-            index_col=False,
-            dtype={position: str for position, name in enumerate(names) if as_text(name)},
-            decimal="," if separator != "," and not all(map(_THOUSANDS.fullmatch, commas)) else ".",
-            skipinitialspace=True,
-            na_values=_MISSING,
-            keep_default_na=False,
+    names = names + [""] * (kinds.shape[1] - len(names))
+    used = [at for at, name in enumerate(names) if name or kinds[:, at].any()]
+    return Grid(names, values, kinds, rows.texts).take(np.flatnonzero(~blank), used)
+
+
+def _head(text: bytes, separators: str) -> tuple[Rows, int]:
+    """The first rows by the separator that splits most of them alike, and their usual width."""
+    best, most = None, 0
+    for separator in separators:
+        head = Rows.find(text, separator, limit=_HEAD_ROWS)
+        head = head[: int(np.sum(head.spans[:, 0] < _HEAD_BYTES)) + 3]
+        counts = head.counts()
+        widths = Counter(counts[counts > 1][::-1].tolist())
+        for width, _ in widths.most_common(1):
+            if (alike := sum(widths[it] for it in (width - 1, width, width + 1))) > most:
+                best, most = (head, width), alike
+    if best is None:
+        raise NoTableError(
+            "found no table with commas, semicolons, tabs or bars between its columns"
         )
-    frame.columns = pd.Index(names)
-    blank = frame.iloc[:, :3].isna().all(axis=1).to_numpy().copy()
-    if blank.any():
-        blank[blank] = frame[blank].isna().all(axis=1).to_numpy()
-        frame = frame[~blank].reset_index(drop=True)
-    unused = [at for at, name in enumerate(names) if not name and frame.iloc[:, at].isna().all()]
-    if frame.empty:
-        raise ValueError("it has a header but no rows")
-    return frame.iloc[:, np.setdiff1d(range(len(names)), unused)] if unused else frame
+    return best
 
 
-def _separator(lines: list[str]) -> str:
-    filled = [line for line in lines if line.strip()][-10:]
-    for separator in "\t;|,":
-        widths = [len(next(csv.reader([line], delimiter=separator))) for line in filled]
-        if 2 * sum(width > 1 for width in widths) > len(widths):
-            return separator
-    raise ValueError("found no table with commas, semicolons, tabs or bars between its columns")
-
-
-def _header(rows: list[list[str]]) -> tuple[int, list[str]]:
+def _header_row(head: Rows, width: int) -> int:
     """The first row that is mostly filled, under any titles."""
-    sizes = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    width = Counter(
-        len(row) for row, size in zip(rows, sizes, strict=True) if size > 1
-    ).most_common(1)
-    if not width:
-        raise ValueError("it holds no table of two or more columns")
-    at = next(
-        at
-        for at, size in enumerate(sizes)
-        if 2 * size > max(sizes) or (size and rows[at][0] == "" and 2 * size == max(sizes))
-    )
-    names = [cell.strip() for cell in rows[at]]
-    if sum(bool(re.fullmatch(r"[-+]?\d*[.,]\d+", name)) for name in names) * 2 > len(
-        names
-    ) and not _is_axis(names):
+    kinds = head.parse(width + 1)[1]
+    sizes = np.count_nonzero(kinds, axis=1)
+    if sizes.max() < 2:
+        raise NoTableError("it holds no table of two or more columns")
+    # The corner above the ids is often empty.
+    filled = 2 * sizes + (kinds[:, 0] == 0) > sizes.max()
+    return int(filled.argmax())
+
+
+def _refuse_values(header: Rows, names: list[str]) -> None:
+    values, kinds, _ = header.parse(len(names))
+    numbers = values[holds(kinds, Kind.NUMBER)]
+    # Columns may be named by their m/z.
+    is_axis = len(numbers) > 10 and (np.diff(numbers) >= 0).all()
+    if 2 * holds(kinds, Kind.ANY_POINT | Kind.ANY_COMMA).sum() > len(names) and not is_axis:
         raise ValueError(
             f"its first row, {names[:3]}, holds values; add a header that names the columns"
         )
-    # R leaves the column of row names out of the header.
-    return at, [""] * (width[0][0] == len(names) + 1) + names
-
-
-def _is_axis(names: list[str]) -> bool:
-    """Columns may be named by their m/z."""
-    values = pd.to_numeric(pd.Series(names).str.replace(",", "."), errors="coerce").dropna()
-    return len(values) > 10 and bool(values.is_monotonic_increasing)
-
-
-def as_numbers(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Numbers if the column is mostly numbers, or else tidied text."""
-    if column.dtype.kind in "biuf":
-        return column
-    text = column.astype("string").str.strip()
-    text = text.mask(text.isin(_MISSING))
-    present = text.dropna()
-    commas = present[present.str.fullmatch(_DECIMAL_COMMA.pattern)]
-    numbers = pd.to_numeric(
-        text.str.replace(",", ".").str.replace("\u2212", "-"), errors="coerce"
-    ).astype(float)
-    bad = present[numbers[text.notna()].isna().to_numpy()]
-    if 2 * len(bad) > len(present):
-        return text.astype(object).where(text.notna(), np.nan)
-    if len(bad):
-        raise ValueError(
-            f"column {column.name!r} holds numbers, but has {bad.iloc[0]!r} for {bad.index[0]!r}"
-        )
-    if len(commas) and (
-        commas.str.fullmatch(_THOUSANDS.pattern).all()
-        or present.str.contains(".", regex=False).any()
-    ):
-        raise ValueError(
-            f"the comma in {commas.iloc[0]!r} in column {column.name!r} could mark decimals or "
-            "thousands; save the file with decimal points and no thousands separator"
-        )
-    return numbers

@@ -1,15 +1,18 @@
 """Fitted models on disk, in a form that cannot run code when it is opened."""
 
+import io
+import json
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import evomark
 from evomark.io._atomic import staged
-from evomark.io._reading import naming
+from evomark.io._reading import check_size, naming
 
 FORMAT = 1
+MAX_BYTES = 2**30
 # Beside what skops itself trusts. Files name these paths, so moving a class needs a migration.
 _TRUSTED = [
     "evomark.feature_extraction._eeg.EEGFeatures",
@@ -50,6 +53,7 @@ def save_model(
         "notes": notes or {},
     }
     content = skops.io.dumps(stored, compression=ZIP_DEFLATED)
+    _check_expansion(content, "the model")
     _require_trusted(content, "the model")
     with staged(path.parent, [path.name], overwrite) as scratch:
         (scratch / path.name).write_bytes(content)
@@ -64,7 +68,9 @@ def load_with_notes(path: Path) -> tuple[Any, dict[str, Any]]:
     import skops.io
 
     with naming(path):
+        check_size(path.stat().st_size, MAX_BYTES)
         content = path.read_bytes()
+        _check_expansion(content, "it")
         _require_trusted(content, "it")
         stored = skops.io.loads(content, trusted=_TRUSTED)
         if not isinstance(stored, dict) or "format" not in stored:
@@ -74,7 +80,27 @@ def load_with_notes(path: Path) -> tuple[Any, dict[str, Any]]:
                 f"it has format {stored['format']}, from evomark {stored.get('evomark')}, but this "
                 f"version reads format {FORMAT}; upgrade evomark"
             )
+        if "model" not in stored or not isinstance(stored.get("notes"), dict):
+            raise ValueError("it is damaged: the model or its notes are missing")
         return stored["model"], stored["notes"]
+
+
+def _check_expansion(content: bytes, subject: str) -> None:
+    """skops unpacks an array anew for each object that names it, even to list the types."""
+    with ZipFile(io.BytesIO(content)) as archive:
+        sizes = {it.filename: it.file_size for it in archive.infolist()}
+        methods = {it.compress_type for it in archive.infolist()}
+        if "schema.json" not in sizes or methods - {ZIP_STORED, ZIP_DEFLATED}:
+            raise ValueError("it was not written by save_model")
+        check_size(sum(sizes.values()), MAX_BYTES, f"{subject}, unpacked,")
+        uses: dict[object, int] = {}
+
+        def note_use(node: dict[str, Any]) -> None:
+            if isinstance(name := node.get("file"), str):
+                uses[node.get("__id__") or object()] = sizes.get(name, 0)
+
+        json.loads(archive.read("schema.json"), object_hook=note_use)
+    check_size(sum(uses.values()), MAX_BYTES, f"{subject}, unpacked,")
 
 
 def _require_trusted(content: bytes, subject: str) -> None:

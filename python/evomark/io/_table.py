@@ -1,39 +1,24 @@
 """A table of samples and features, with labels in it or in a second file."""
 
-import contextlib
-import re
-import warnings
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from evomark.io import _table_formats as formats
-from evomark.io._grid_text import as_numbers, read_grid, text_lines
-from evomark.io._reading import find_channel, naming
-
-_MAX_BYTES = 2**35
-_SUBJECT = re.compile(
-    r"(patient|subject|donor|participant|individual)([ ._-]?(id|no|nr|num|number|code|name))?"
-    r"|(case|person|animal|mouse)[ ._-]?id|pid|mrn|eid|u?subjid",
-    re.I,
-)
-_BATCH = re.compile(r"batch|plate|run[ ._-]?order", re.I)
-_ID = re.compile(
-    r"|#|ids?|.*[ ._-]id|id[ ._-]ref|samples?([ ._-]?(id|name|no|number))?"
-    r"|name|index|row|no\.?|nr|unnamed: \d+",
-    re.I,
-)
-# These also name measurements, such as nitric oxide.
-_MAYBE_ID = re.compile(r"no|nr|index", re.I)
-_NOTE = re.compile(r"notes?|remarks?|comments?", re.I)
-_LABEL = re.compile(r"label|class|group|grouping|diagnosis|target|outcome|y", re.I)
-_ANY = re.compile("|".join(it.pattern for it in (_ID, _SUBJECT, _BATCH, _NOTE, _LABEL)), re.I)
+from evomark.io._arff import arff_grid
+from evomark.io._facts import batches_in, labels_in, only_label, subjects_in
+from evomark.io._features import model_features, text_columns, training_features
+from evomark.io._grid import Grid
+from evomark.io._grid_text import EXCEL, text_grid, workbook_grid
+from evomark.io._layout import as_sheet, joined, with_samples_in_rows
+from evomark.io._matlab import matlab_grid
+from evomark.io._reading import check_size, locating, naming
+from evomark.io._roles import Request, Role, role_of, set_apart
+from evomark.io._unpack import MAX_BYTES, read_utf8
 
 
 @dataclass(frozen=True)
@@ -94,257 +79,62 @@ def read_table(
         With `features`: each text column's allowed values, among which None allows an empty cell.
     """
     path, sheet = Path(path), None if labels is None else _read_sheet(Path(labels))
-    described = [label, groups, batch, *(categories or {}), *([] if sheet is None else sheet)]
-    wanted = {str(it).strip().lower() for it in described if it}
-
-    def is_descriptive(name: str) -> bool:
-        # A second coding of the label would give it away, but y may be a coordinate.
-        lower = name.lower()
-        return lower in wanted or (bool(_ANY.fullmatch(name)) and (label is None or lower != "y"))
-
+    described = [label, groups, batch, *([] if sheet is None else sheet)]
+    request = Request(label, [str(it) for it in described if it], features)
     with naming(path):
-        frame, facts, proteins = _read(path, is_descriptive)
+        grid, facts, proteins = _read(path, request, sheet)
+    with naming(path), locating(grid.origin):
         if facts is None:
-            frame, facts = _oriented(frame, is_descriptive, label, sheet, features)
+            grid, facts = set_apart(grid, request)
         if sheet is not None:
-            facts = _joined(facts, sheet, Path(labels or ""))
-        if frame.columns.has_duplicates:
-            raise ValueError(
-                f"more than one column is named {frame.columns[frame.columns.duplicated()][0]!r}"
-            )
+            facts = joined(facts, sheet, Path(labels or ""))
+        if (names := pd.Index(grid.names)).has_duplicates:
+            raise ValueError(f"more than one column is named {names[names.duplicated()][0]!r}")
         if features is not None:
-            if missing := [it for it in features if it not in frame.columns]:
-                raise ValueError(
-                    f"it lacks {len(missing)} of the model's columns: {', '.join(missing[:10])}"
-                )
-            texts = {name: _levels(frame[name], it) for name, it in (categories or {}).items()}
-            numbers = frame[[it for it in features if it not in texts]]
-            X = (_typed(numbers, False) if numbers.shape[1] else numbers).assign(**texts)
-            return Table(X[list(features)], None, None, None, facts, proteins)
-        if label is None and sheet is not None and sheet.shape[1] == 1:
-            label = str(sheet.columns[0])
-        y = _labels(facts, label)
-        subjects = (
-            _column(facts, groups, _SUBJECT)
-            if not (groups or "").startswith("id:")
-            else frame.index.str[: int((groups or "")[3:])]
+            X = model_features(grid, facts.index, features, categories or {})
+            return Table(X, None, None, None, facts, proteins)
+        if label is None and sheet is not None:
+            label = only_label(sheet, groups, batch)
+        y, subjects = (
+            labels_in(facts, label, lambda: text_columns(grid)),
+            subjects_in(facts, groups),
         )
-        # A sample that is listed twice is one patient.
-        subjects = frame.index if subjects is None and frame.index.has_duplicates else subjects
-        if subjects is None:
-            for name, column in facts.items():
-                if _ID.fullmatch(str(name)) and column.dropna().duplicated().any():
-                    warnings.warn(
-                        f"{name!r} repeats; if it names patients, give it as groups", stacklevel=2
-                    )
-        runs = _column(facts, batch, _BATCH)
-        subjects, runs = (
-            None if it is None else np.asarray(it)
-            for it in (subjects, None if runs is None else as_numbers(runs))
-        )
-        return Table(_typed(frame, True), y, subjects, runs, facts, proteins)
+        X = training_features(grid, facts.index)
+        return Table(X, y, subjects, batches_in(facts, batch), facts, proteins)
 
 
 def _read(
-    path: Path, is_descriptive: Any
-) -> tuple[pd.DataFrame, pd.DataFrame | None, dict[str, str]]:
-    """The table; and the samples' descriptions, if its format keeps them apart."""
-    if path.stat().st_size > _MAX_BYTES:
-        raise ValueError(f"it is larger than the limit of {_MAX_BYTES >> 30} GiB")
-    kinds = [suffix.lower() for suffix in path.suffixes]
-    if ".arff" in kinds or ".mat" in kinds:
-        frame = formats.read_arff(path) if ".arff" in kinds else formats.read_matlab(path)
-        if not any(map(_LABEL.fullmatch, frame.columns)) and not any(
-            map(is_descriptive, frame.columns)
-        ):
-            frame = frame.rename(columns={frame.columns[-1]: "class"})
-        return frame, None, {}
-    if ".txt" in kinds and text_lines(path, 1)[0].startswith("!Series"):
-        return *formats.read_geo(path), {}
-    frame = read_grid(path, is_descriptive)
-    if formats.is_maxquant(frame):
-        intensities, proteins = formats.from_maxquant(frame)
-        return intensities, intensities[[]], proteins
-    return frame, None, {}
+    path: Path, request: Request, sheet: pd.DataFrame | None
+) -> tuple[Grid, pd.DataFrame | None, dict[str, str]]:
+    """A row for each sample; their descriptions, if the format keeps them apart; and proteins."""
+    check_size(path.stat().st_size, MAX_BYTES)
+    if path.suffix.lower() == ".mat":
+        return matlab_grid(path), None, {}
+    if path.suffix.lower() in EXCEL:
+        grid = workbook_grid(path)
+    else:
+        text = read_utf8(path)
+        if ".arff" in (suffix.lower() for suffix in path.suffixes):
+            return _with_class(arff_grid(text), request, sheet), None, {}
+        if formats.is_geo(text):
+            return *formats.geo_grid(text), {}
+        grid = text_grid(text)
+    if formats.is_maxquant(grid):
+        runs, proteins = formats.from_maxquant(grid)
+        return runs, pd.DataFrame(index=runs.ids), proteins
+    return with_samples_in_rows(grid, request, sheet), None, {}
+
+
+def _with_class(grid: Grid, request: Request, sheet: pd.DataFrame | None) -> Grid:
+    """Weka's convention: unless something else names the label, it is the last attribute."""
+    is_named = request.label or request.features is not None or sheet is not None
+    if is_named or Role.LABEL in map(role_of, grid.names):
+        return grid
+    return replace(grid, names=[*grid.names[:-1], "class"])
 
 
 def _read_sheet(path: Path) -> pd.DataFrame:
     with naming(path):
-        sheet = read_grid(path, lambda _: True).map(str.strip, na_action="ignore")
-        # Row numbers may stand before the ids.
-        if (
-            sheet.shape[1] > 2
-            and not sheet.columns[0]
-            and _counts_rows(pd.to_numeric(sheet.iloc[:, 0], errors="coerce"))
-        ):
-            sheet = sheet.iloc[:, 1:]
-        return sheet.iloc[:, 1:].set_axis(pd.Index(sheet.iloc[:, 0]), axis=0)
-
-
-def _oriented(
-    frame: pd.DataFrame,
-    is_descriptive: Any,
-    label: str | None,
-    sheet: pd.DataFrame | None,
-    features: Sequence[str] | None,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Features and descriptions, both with a row for each sample."""
-    first = frame.iloc[:, 0].astype(str).str.strip()
-    if features is not None or sheet is not None:
-        known = list(features) if features is not None else list(sheet.index)  # type: ignore[union-attr]
-        in_header, in_first = frame.columns.isin(known).sum(), first.isin(known).sum()
-        in_columns = in_first > in_header if features is not None else in_header > in_first
-    else:
-        pattern = _LABEL if label is None else re.compile(re.escape(label.strip()), re.I)
-        in_columns = not any(map(pattern.fullmatch, frame.columns[1:])) and any(
-            map(pattern.fullmatch, first)
-        )
-        in_columns = in_columns and not (
-            pattern.fullmatch(frame.columns[0]) and first.duplicated().any()
-        )
-    if in_columns:
-        frame = _transposed(frame.iloc[:, 1:].set_axis(pd.Index(first), axis=0))
-        ids = frame.index
-    names = frame.columns.astype(str).tolist()
-    asked = set(features or [])
-    apart = np.array([name not in asked and is_descriptive(name) for name in names])
-    for at in np.flatnonzero(~apart[:3]):
-        column = frame.iloc[:, int(at)]
-        is_name = (
-            column.dtype.kind == "O"
-            and column.is_unique
-            and pd.to_numeric(column.astype(str).str.replace(",", "."), errors="coerce")
-            .isna()
-            .all()
-        )
-        apart[at] = names[at] not in asked and not in_columns and (is_name or _counts_rows(column))
-    for at in np.flatnonzero(apart):
-        if _MAYBE_ID.fullmatch(names[at]):
-            cells = frame.iloc[:, int(at)].astype(str)
-            apart[at] = not cells.str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*").any()
-    facts = frame.loc[:, apart].astype("string").apply(lambda it: it.str.strip())
-    if not in_columns:
-        roles = [
-            it
-            for it in range(facts.shape[1])
-            if _ID.fullmatch(facts.columns[it]) or not is_descriptive(facts.columns[it])
-        ]
-        # A real id is better than a row number.
-        roles.sort(key=lambda it: _counts_rows(pd.to_numeric(facts.iloc[:, it], errors="coerce")))
-        roles += [at for at, name in enumerate(facts.columns) if _SUBJECT.fullmatch(name)]
-        ids = pd.Index(
-            facts.iloc[:, roles[0]].fillna("") if roles else np.arange(1, len(frame) + 1)
-        ).astype(str)
-    return frame.loc[:, ~apart].set_axis(ids, axis=0), facts.set_axis(ids, axis=0)
-
-
-def _transposed(frame: pd.DataFrame) -> pd.DataFrame:
-    """Numbers are copied on all cores, as one core takes about as long as the parsing did."""
-    if any(it.kind not in "iuf" for it in frame.dtypes):
-        return frame.T
-    values = np.empty(frame.shape[::-1])
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(np.copyto, values, [it.to_numpy() for _, it in frame.items()]))
-    return pd.DataFrame(values, index=frame.columns, columns=frame.index, copy=False)
-
-
-def _counts_rows(column: Any) -> bool:
-    if column.dtype.kind not in "iuf" or len(column) < 3:
-        return False
-    return bool((np.diff(np.sort(column.to_numpy(float, na_value=np.nan))) == 1).all())
-
-
-def _joined(facts: pd.DataFrame, sheet: pd.DataFrame, path: Path) -> pd.DataFrame:
-    ids = facts.index
-    if not ids.isin(sheet.index).any():
-        ids = pd.Index([formats.INTENSITY.sub("", it) for it in ids])
-    if not ids.equals(sheet.index):
-        if sheet.index.has_duplicates:
-            raise ValueError(
-                f"{path} lists {sheet.index[sheet.index.duplicated()][0]!r} twice, "
-                "so the join is ambiguous"
-            )
-        if len(unknown := ids.difference(sheet.index)):
-            raise ValueError(
-                f"{path} has no label for {len(unknown)} of its samples, such as {unknown[0]!r}"
-            )
-        if len(unused := sheet.index.difference(ids)):
-            warnings.warn(
-                f"{len(unused)} samples in {path}, such as {unused[0]!r}, are not in the table",
-                stacklevel=3,
-            )
-        sheet = sheet.loc[ids]
-    return pd.concat(
-        [sheet.set_axis(facts.index, axis=0), facts.drop(columns=sheet.columns, errors="ignore")],
-        axis=1,
-    )
-
-
-def _column(facts: pd.DataFrame, name: str | None, usual: re.Pattern[str]) -> Any:
-    names = [str(it) for it in facts.columns]
-    if name is None:
-        name = next(filter(usual.fullmatch, names), None)
-    return None if name is None else facts.iloc[:, find_channel(name, names, "descriptive column")]
-
-
-def _labels(facts: pd.DataFrame, label: str | None) -> Any:
-    candidates = [it for it in facts.columns if _LABEL.fullmatch(it)]
-    if label is None and len(candidates) != 1:
-        raise ValueError(
-            "name the label's column, or give a file of labels; candidates: "
-            f"{list(candidates or facts.columns)}"
-        )
-    column = _column(facts, label, _LABEL)
-    if (missing := column.isna() | (column == "")).any():
-        raise ValueError(
-            f"{missing.sum()} samples have no {column.name!r}, "
-            f"such as {column.index[missing][0]!r}; label or remove them"
-        )
-    values = np.array(column.astype(str).str.replace(r"^(\d+)\.0$", r"\1", regex=True), dtype=str)
-    spellings = pd.Series(np.unique(values))
-    if (clash := spellings.str.lower().duplicated(keep=False)).any():
-        raise ValueError(
-            f"the labels {spellings[clash].tolist()} differ only in letter case; "
-            "spell each class one way"
-        )
-    return values
-
-
-def _levels(column: Any, known: Sequence[str | None]) -> Any:
-    """Letter case is forgiven unless it tells two levels apart, as in genotypes."""
-
-    def level(cell: Any) -> Any:
-        text = None if pd.isna(cell) else str(cell).strip() or None
-        if text in known:
-            return np.nan if text is None else text
-        alike = [it for it in known if it and text and it.lower() == text.lower()]
-        if len(alike) != 1:
-            found = "an empty cell" if text is None else repr(text)
-            raise ValueError(f"column {column.name!r} has {found}, but the model knows {known}")
-        return alike[0]
-
-    return pd.Series([level(it) for it in column], index=column.index, dtype=object)
-
-
-def _typed(frame: pd.DataFrame, refuse_ids: bool) -> pd.DataFrame:
-    if not frame.shape[1]:
-        raise ValueError("it has no feature columns")
-    if frame.shape[1] > 100 and all(pd.api.types.is_object_dtype(it) for it in frame.dtypes):
-        # A transposed table is all objects, and converting it whole is far quicker.
-        with contextlib.suppress(ValueError, TypeError):
-            return frame.astype(float)
-    texts = frame.select_dtypes(exclude=["number", "bool"]).columns.tolist()
-    frame = (
-        frame.assign(**{str(name): as_numbers(frame[name]) for name in texts}) if texts else frame
-    )
-    for name in texts:
-        if (
-            refuse_ids
-            and frame[name].dtype.kind == "O"
-            and (levels := frame[name].nunique()) > max(20, len(frame) // 2)
-        ):
-            raise ValueError(
-                f"column {name!r} is text with {levels} different values; remove it, "
-                "or end its name in _id"
-            )
-    return frame
+        check_size(path.stat().st_size, MAX_BYTES)
+        is_workbook = path.suffix.lower() in EXCEL
+        return as_sheet(workbook_grid(path) if is_workbook else text_grid(read_utf8(path)))

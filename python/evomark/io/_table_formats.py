@@ -1,87 +1,80 @@
-"""Tables with a layout of their own: ARFF, GEO series matrices, MaxQuant peptides and MATLAB."""
+"""Tables with a layout of their own: GEO series matrices and MaxQuant peptides."""
 
-import csv
-import io
+import codecs
 import re
 import warnings
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from evomark.io._grid_text import text_lines
+from evomark.io._cells import Rows
+from evomark.io._grid import Grid
+from evomark.io._grid_text import named_grid
 
 INTENSITY = re.compile(r"(LFQ[ .]intensity|Intensity)[ .]")
 
 
-def read_arff(path: Path) -> pd.DataFrame:
-    from scipy.io import arff
-
-    # SciPy accepts quotes around a nominal value only if it meets them on the first row of data.
-    text = "\n".join(line for line in text_lines(path) if not line.lstrip().startswith("%"))
-    quoted = re.sub(r"'([^',\s]*)'", r"\1", text)
-    frame = pd.DataFrame(arff.loadarff(io.StringIO(quoted))[0])
-    for name in frame.select_dtypes(object):
-        frame[name] = frame[name].map(lambda it: None if it == b"?" else it.decode())
-    return frame
+def is_geo(text: bytes) -> bool:
+    return text.startswith((b"!Series", codecs.BOM_UTF8 + b"!Series"))
 
 
-def read_matlab(path: Path) -> pd.DataFrame:
-    from scipy.io import loadmat
-
-    stored = {name.upper(): value for name, value in loadmat(path).items()}
-    if "X" not in stored or "Y" not in stored:
-        raise ValueError("expected a matrix X with a row for each sample, and its labels in Y")
-    return pd.DataFrame(stored["X"]).add_prefix("x").assign(label=stored["Y"].ravel())
-
-
-def read_geo(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+def geo_grid(text: bytes) -> tuple[Grid, pd.DataFrame]:
     """Values with a row for each sample, and the samples' characteristics."""
-    head = text_lines(path, 2000)
-    begin = next(
-        (at for at, line in enumerate(head) if line.startswith("!series_matrix_table_begin")), None
-    )
-    if begin is None:
+    begin, end = text.find(b"!series_matrix_table_begin"), text.rfind(b"!series_matrix_table_end")
+    if begin < 0:
         raise ValueError("it has no series matrix table")
-    values = pd.read_csv(path, sep="\t", skiprows=begin + 1, index_col=0, dtype={"ID_REF": str})
-    if values.index[-1] != "!series_matrix_table_end":
+    if end < begin:
         raise ValueError("it is truncated: the end of the table is missing")
-    if len(values) == 1:
+    rows = Rows.find(text, "\t", begin)
+    rows = rows[rows.spans[:, 0] < end][1:]
+    if len(rows) < 2:
         raise ValueError(
             "its table is empty; for sequencing, GEO keeps the values in supplementary files"
         )
-    facts: list[dict[str, Any]] = [{} for _ in values.columns]
-    for key, *cells in csv.reader(filter(None, head[:begin]), delimiter="\t"):
+    names = rows.cells(0)
+    grid = named_grid(rows[1:], names, len(names)).turned()
+    facts: list[dict[str, str]] = [{} for _ in range(len(grid))]
+    head = Rows.find(text[:begin], "\t")
+    for row in range(len(head)):
+        key, *cells = head.cells(row)
+        is_trait = key.startswith("!Sample_characteristics")
+        if not is_trait and key not in ("!Sample_title", "!Sample_source_name_ch1"):
+            continue
+        if len(cells) != len(names) - 1:
+            raise ValueError(
+                f"line {head.line(row)} describes {len(cells)} samples, but there are {len(grid)}"
+            )
         for sample, cell in zip(facts, cells, strict=False):
-            if key.startswith("!Sample_characteristics") and ":" in cell:
-                name, _, value = cell.partition(":")
-                sample[name.strip()] = value.strip()
-            elif key in ("!Sample_title", "!Sample_source_name_ch1"):
+            name, colon, value = cell.partition(":")
+            if cell and not is_trait:
                 sample[key.removeprefix("!Sample_")] = cell
-    return values.iloc[:-1].T, pd.DataFrame(facts, index=values.columns)
+            elif colon and value.strip():
+                sample[name.strip()] = value.strip()
+    return grid, pd.DataFrame(facts, index=grid.ids)
 
 
-def is_maxquant(frame: pd.DataFrame) -> bool:
-    return "Sequence" in frame and any(INTENSITY.match(name) for name in frame.columns)
+def is_maxquant(grid: Grid) -> bool:
+    return "Sequence" in grid.names and any(map(INTENSITY.match, grid.names))
 
 
-def from_maxquant(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+def from_maxquant(grid: Grid) -> tuple[Grid, dict[str, str]]:
     """Intensities with a row for each run, LFQ if there are any; and each peptide's protein."""
-    spaced = {name.replace(".", " "): name for name in frame.columns}
+    places = {name.replace(".", " "): at for at, name in enumerate(grid.names)}
     flags = [
-        spaced[it] for it in ("Reverse", "Potential contaminant", "Contaminant") if it in spaced
+        places[it] for it in ("Reverse", "Potential contaminant", "Contaminant") if it in places
     ]
-    flagged = frame[flags].eq("+").any(axis=1)
+    flagged = grid.texts(flags).eq("+").any(axis=1).to_numpy()
     if flagged.any():
         warnings.warn(
             f"left out {flagged.sum()} peptides that MaxQuant marks as reversed or contaminant",
-            stacklevel=5,
+            stacklevel=4,
         )
-    peptides = frame[~flagged].set_index("Sequence")
-    runs = [name for name in frame.columns if INTENSITY.match(name)]
-    runs = [name for name in runs if name.startswith("LFQ")] or runs
-    protein = spaced.get("Leading razor protein") or spaced.get("Proteins")
-    mapping = (
-        {str(key): str(it) for key, it in peptides[protein].dropna().items()} if protein else {}
-    )
-    return peptides[runs].fillna(0).T, mapping
+    grid = grid.take(np.flatnonzero(~flagged))
+    runs = [at for at, name in enumerate(grid.names) if INTENSITY.match(name)]
+    runs = [at for at in runs if grid.names[at].startswith("LFQ")] or runs
+    samples = grid.take(columns=[places["Sequence"], *runs]).turned()
+    protein = places.get("Leading razor protein", places.get("Proteins"))
+    pairs = [] if protein is None else zip(samples.names, grid.typed(protein), strict=True)
+    values = np.where(np.isnan(samples.values), 0, samples.values)
+    return replace(samples, values=values), {peptide: it for peptide, it in pairs if it}

@@ -1,29 +1,46 @@
 """One signal in a text file: a column of values, perhaps beside its m/z or time."""
 
-import csv
+import codecs
 import re
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from evomark._signals import Floats
+from evomark.io._cells import (
+    BLANKS,
+    Kind,
+    Kinds,
+    Rows,
+    column_kinds,
+    holds,
+    split_cells,
+    unclear_mark,
+)
+from evomark.io._reading import check_size, naming, refuse_binary
 
 MAX_BYTES = 2**31
 
 # Missing values count as numbers here, so that a first row holding one is never taken for a title.
-_NUMBER = r"""[\s"']*([-+\u2212]?([.,]?\d|inf(inity)?\b|nan\b)|#?n/?a\b|null\b)"""
-_STARTS_WITH_NUMBER = re.compile(rf"[,;|\s]*{_NUMBER}", re.IGNORECASE)
+_STARTS_WITH_NUMBER = re.compile(
+    r"""[,;|\s"']*+([-+\u2212]?([.,]?\d|inf(inity)?\b|nan\b)|#?n/?a\b|null\b|#[A-Z/0]+[!?])""",
+    re.IGNORECASE,
+)
 _WORD = re.compile(r"[^\W\d_]{2}")
-_MISSING = re.compile(r"inf(inity)?\b|nan\b|n/?a\b|null\b", re.IGNORECASE)
+_MISSING = re.compile(r"inf(inity)?\b|nan\b|n/?a\b|null\b|#.*", re.IGNORECASE)
 _AXIS_NAME = re.compile(r"m\W?z|mass|time", re.IGNORECASE)
-_TWO_INTEGERS = re.compile(r"\s*[-+]?\d+(,\d+([eE][-+]?\d+)?)?\s*")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_AXIS_FIRST = re.compile(r"\W?(m\W?z|mass|time)\D*$", re.IGNORECASE)
+_ENDS_IN_FRACTION = re.compile(r"[,;|\t]-?\d++[.,]\d++$")
+_LINE = re.compile(rb"[^\r\n]+")
 # Spreadsheet errors such as #N/A and #DIV/0! are bad cells, not comments.
-_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|##).*")
+_COMMENT = re.compile(rb"#(?!N/A|[A-Z/0]++[!?]|##)[^\r\n]*")
+_DECIMAL_ONLY = re.compile(rb",(0\d|\d++[eE])")
 _UNNAMED = re.compile(r"0([,;\t]1)?")
 _UNNAMED_WITH_INDEX = re.compile(r"[,;\t]0([,;\t]1)?")
 _FILLER = ' \t\xa0,;|"'
+_MAX_TITLES = 100_000
 
 
 def read_signal(path: str | PathLike[str]) -> tuple[Floats | None, Floats]:
@@ -39,132 +56,107 @@ def read_signal(path: str | PathLike[str]) -> tuple[Floats | None, Floats]:
     values : ndarray of shape (n_points,)
     """
     path = Path(path)
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 30} GiB")
+    with naming(path):
+        check_size(path.stat().st_size, MAX_BYTES)
         # Only digits matter, so a header in another encoding does no harm.
-        return _parse(path.read_text(encoding="utf-8-sig", errors="replace"))
-    except OSError as error:
-        raise ValueError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, csv.Error) as error:
-        raise ValueError(f"cannot read {path}: {error}") from error
+        text = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        refuse_binary(text)
+        return _parse(_COMMENT.sub(b"", text) if b"#" in text else text)
 
 
-def _parse(text: str) -> tuple[Floats | None, Floats]:
-    if "\0" in text:
-        raise ValueError("it is binary or UTF-16; save it as UTF-8 text or CSV")
-    text = text.replace("\u2212", "-")
-    lines = (_COMMENT.sub("", text) if "#" in text else text).split("\n")
-    start = next((index for index, line in enumerate(lines) if _is_data(line)), None)
-    if start is None:
-        raise ValueError("it holds no rows of numbers")
-    header = next((line for line in reversed(lines[:start]) if line.strip(_FILLER)), "")
-    numbers = [
-        number
-        for number, line in enumerate(lines[start:], start + 1)
-        # This is how pandas writes a missing value in a single column.
-        if line.strip(_FILLER) or line == '""'
-    ]
-    if not header and _UNNAMED_WITH_INDEX.fullmatch(lines[start]) and len(numbers) > 1:
-        del numbers[0]
-    rows = [lines[number - 1] for number in numbers]
-    separator = _separator(rows, header)
-    try:
-        table = np.loadtxt(rows, delimiter=separator, comments=None, quotechar='"', ndmin=2)
-        clean = bool(np.isfinite(table).all())
-    except ValueError:
-        clean = False
-    if not clean:
-        table = _parse_cells(rows, numbers, separator)
-    if not header and len(rows) > 2 and _UNNAMED.fullmatch(rows[0]):
+def _parse(text: bytes) -> tuple[Floats | None, Floats]:
+    header, first, start = _first_row(text)
+    rows = Rows.find(text, _separator(text, start, first, header), start)
+    if not header and _UNNAMED_WITH_INDEX.fullmatch(first) and len(rows) > 1:
+        rows = rows[1:]
+    table, kinds = _numbers(rows)
+    if not header and len(rows) > 2 and _UNNAMED.fullmatch(rows.typed(0)):
         values = table[1:, -1]
-        if all("." in row for row in rows[1:]) or not values.min() <= table[0, -1] <= values.max():
+        all_have_points = holds(kinds[1:], Kind.ANY_POINT).any(axis=1).all()
+        if all_have_points or not values.min() <= table[0, -1] <= values.max():
             raise ValueError(
-                f"line {numbers[0]}, {rows[0]!r}, could be data or pandas' names for unnamed "
-                "columns; put a header in words in its place, or above it if it is data"
+                f"line {rows.line(0)}, {rows.typed(0)!r}, could be data or pandas' names for "
+                "unnamed columns; put a header in words in its place, or above it if it is data"
             )
-    return _split_columns(table, numbers, _cells([header], separator)[0])
+    return _split_columns(table, rows, split_cells(header.encode(), rows.separator))
+
+
+def _first_row(text: bytes) -> tuple[str, str, int]:
+    """The header if any, the first row of numbers, and where that row starts."""
+    above = header = ""
+    for match in islice(_LINE.finditer(text), _MAX_TITLES):
+        line = match[0].decode(errors="replace")
+        if _is_data(line):
+            if _AXIS_FIRST.match(above) and _ENDS_IN_FRACTION.search(header):
+                raise ValueError(f"{header[:40]!r}, under its header, is no row of numbers")
+            return header, line, match.start()
+        if line.strip(_FILLER):
+            above, header = header, line
+    raise ValueError("it holds no rows of numbers")
 
 
 def _is_data(line: str) -> bool:
     """A title may open with a number, but its first cell then goes on with words."""
-    first_cell = re.split("[,;|\t]", line.lstrip(_FILLER))[0]
+    first_cell = re.split("[,;|\t]", line.lstrip(_FILLER), maxsplit=1)[0]
     return bool(_STARTS_WITH_NUMBER.match(line)) and not _WORD.search(_MISSING.sub("", first_cell))
 
 
-def _separator(rows: list[str], header: str) -> str | None:
-    """None stands for runs of white space, and so also for a single column."""
-    first = re.sub(r'"[^"]*"', "0", rows[0]).strip()
+def _separator(text: bytes, start: int, first: str, header: str) -> str:
+    """A single column counts as separated by blanks."""
+    first = re.sub(r'"[^"]*"', "0", first).strip()
     for separator in ";\t|":
         if separator in first:
             return separator
     if "," not in first or re.search(r"\d\s+[-+\d]", first):
-        return None
-    if not all(map(_TWO_INTEGERS.fullmatch, rows)) or "," in header.strip(_FILLER):
+        return BLANKS
+    if "," in header.strip(_FILLER) or "." in first or first.endswith(","):
         return ","
-    # "12,5" is two integers or one decimal. Only a decimal has a leading zero after its comma.
-    if any("," not in row or re.search(r",0\d|[eE]", row) for row in rows):
-        return None
-    if np.all(np.diff([int(row.split(",")[0]) for row in rows]) > 0):
+    # "12,5" is two integers or one decimal.
+    rows = Rows.find(text, BLANKS, start)
+    _, kinds, counts = rows.parse(1)
+    if (counts > 1).any() or not holds(kinds, Kind.PLAIN | Kind.ANY_COMMA).all():
+        return ","
+    # Only a decimal has a leading zero after its comma.
+    if holds(kinds, Kind.PLAIN).any() or _DECIMAL_ONLY.search(text, start):
+        return BLANKS
+    if np.all(np.diff(Rows(text, ",", rows.spans).parse(1)[0][:, 0]) > 0):
         return ","
     raise ValueError(
-        f"rows like {first!r} could be two columns or one number with a decimal comma; "
+        f"rows like {first[:40]!r} could be two columns or one number with a decimal comma; "
         "use decimal points, or add a header that names both columns"
     )
 
 
-def _cells(rows: list[str], separator: str | None) -> list[list[str]]:
-    if separator is None:
-        return [[cell.strip('"') for cell in row.split()] for row in rows]
-    # One reader for each row, so that a stray quote cannot swallow the next.
-    parsed = (next(csv.reader([row], delimiter=separator, skipinitialspace=True)) for row in rows)
-    return [[cell.strip() for cell in row] for row in parsed]
-
-
-def _parse_cells(rows: list[str], numbers: list[int], separator: str | None) -> Floats:
-    """The slow way, which copes with decimal commas and empty columns and can name a line."""
-    cells = _cells(rows, separator)
-    used = sorted({column for row in cells for column, cell in enumerate(row) if cell})
+def _numbers(rows: Rows) -> tuple[Floats, Kinds]:
+    """The columns that hold numbers, all of which must be finite."""
+    table, kinds, counts = rows.parse(int(rows[:1].counts()[0]))
+    if counts.max() > table.shape[1]:
+        table, kinds, _ = rows.parse(int(counts.max()))
+    summary = column_kinds(kinds)
     # Beside two columns of numbers, one that holds only text is a note.
-    numeric = [it for it in used if any(_is_data("".join(row[it : it + 1])) for row in cells)]
-    used = numeric if len(numeric) > 1 else used
-    first_used = [column for column in used if "".join(cells[0][column : column + 1])]
-    table = np.empty((len(rows), len(used)))
-    for slot, column in enumerate(used):
-        texts = [row[column] if column < len(row) else "" for row in cells]
-        if column not in first_used and sum(map(bool, texts)) * 2 < len(texts):
-            row = next(row for row, text in enumerate(texts) if text)
-            raise ValueError(f"line {numbers[row]} has more columns than the others: {rows[row]!r}")
-        _refuse_unclear_commas(texts, numbers)
-        for row, text in enumerate(texts):
-            try:
-                table[row, slot] = float(text.replace(",", ".").replace("_", "?"))
-            except ValueError:
-                table[row, slot] = np.nan
-            if not np.isfinite(table[row, slot]):
-                found = repr(text[:40]) if text else "an empty cell"
-                raise ValueError(f"line {numbers[row]} has {found} where a finite number belongs")
-    return table
+    numeric = holds(summary, Kind.NUMBER)
+    used = np.flatnonzero(numeric if numeric.sum() > 1 else summary)
+    if len(used) < len(summary):
+        table, kinds, summary = table[:, used], kinds[:, used], summary[used]
+    if doubt := unclear_mark(kinds, summary):
+        row, column, problem = doubt
+        cell = rows.texts([row], [used[column]])[0, 0]
+        raise ValueError(f"line {rows.line(row)} has {cell!r}, {problem}")
+    if not np.isfinite(table).all():
+        surplus = (kinds[0] == 0) & (2 * np.count_nonzero(kinds, axis=0) < len(rows))
+        if surplus.any():
+            row = int(kinds[:, surplus].any(axis=1).argmax())
+            raise ValueError(
+                f"line {rows.line(row)} has more columns than the others: {rows.typed(row)!r}"
+            )
+        row, column = divmod(int(np.isfinite(table).argmin()), len(used))
+        cell = rows.texts([row], [used[column]])[0, 0]
+        found = repr(cell[:40]) if cell else "an empty cell"
+        raise ValueError(f"line {rows.line(row)} has {found} where a finite number belongs")
+    return table, kinds
 
 
-def _refuse_unclear_commas(texts: list[str], numbers: list[int]) -> None:
-    with_comma = [row for row, text in enumerate(texts) if "," in text]
-    if with_comma and all(_THOUSANDS.fullmatch(texts[row]) for row in with_comma):
-        row = with_comma[0]
-        raise ValueError(
-            f"the comma in {texts[row]!r} on line {numbers[row]} could mark decimals or thousands; "
-            "save the file with decimal points and no thousands separator"
-        )
-    if with_comma and (row := next((row for row, it in enumerate(texts) if "." in it), -1)) >= 0:
-        raise ValueError(
-            f"line {numbers[row]} has {texts[row]!r} and line {numbers[with_comma[0]]} has "
-            f"{texts[with_comma[0]]!r}; use one decimal mark and no thousands separator"
-        )
-
-
-def _split_columns(
-    table: Floats, numbers: list[int], names: list[str]
-) -> tuple[Floats | None, Floats]:
+def _split_columns(table: Floats, rows: Rows, names: list[str]) -> tuple[Floats | None, Floats]:
     if table.shape[1] == 3 and np.all(np.diff(table[:, 0]) == 1):
         table = table[:, 1:]
     if table.shape[1] == 1:
@@ -183,7 +175,7 @@ def _split_columns(
         falls = np.diff(positions) * (positions[-1] - positions[0]) <= 0
         raise ValueError(
             f"the first of its two columns should be m/z or time in order, but line "
-            f"{numbers[falls.argmax() + 1]} breaks that order"
+            f"{rows.line(int(falls.argmax()) + 1)} breaks that order"
         )
     step = 1 if positions[0] <= positions[-1] else -1
     return positions[::step], values[::step]

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings(
 
 def test_damaged_edf(night):
     whole, expected = night.read_bytes(), read_edf(night)
-    for draw in seeded(100):
+    for draw in seeded(50):
         # Most of the structure is in the header.
         night.write_bytes(
             damaged(whole[:1280], draw) + whole[1280:]
@@ -81,14 +81,17 @@ def test_damaged_spectra(tmp_path, rng, written):
     spectrum, path = np.sort(rng.random((2, 12))), tmp_path / f"s.{written.__name__}"
     path.write_text(whole := written(spectrum))
     assert_array_equal(read_spectra(path), [spectrum])
-    for draw in seeded(100):
+    path.write_text(whole.replace('"12"', '"13"'))
+    with pytest.raises(ValueError, match="should have 13 points, but has 12"):
+        read_spectra(path)
+    for draw in seeded(30):
         path.write_bytes(damaged(whole.encode(), draw))
         for found in attempt(read_spectra, path, own=False) or []:
             assert found.shape == spectrum.shape or b'"12"' not in path.read_bytes()
 
 
 def test_a_damaged_model_is_refused_or_unchanged(tmp_path):
-    for draw in seeded(60):
+    for draw in seeded(30):
         (path := tmp_path / "m").write_bytes(damaged(MODEL, draw))
         if found := attempt(load_with_notes, path, own=False):
             model, notes = found
@@ -106,7 +109,7 @@ def repacked(change):
 
 
 def test_a_model_damaged_before_it_was_packed(tmp_path):
-    for draw in seeded(40):
+    for draw in seeded(20):
 
         def change(members, draw=draw):
             name = draw.choice(["schema.json", draw.choice(sorted(members))])

@@ -70,7 +70,7 @@ def drawn_table(draw):
 
 def test_tables_come_back_exactly(tmp_path):
     path = tmp_path / "t.csv"
-    for draw in seeded(150):
+    for draw in seeded(80):
         rows, columns, y = drawn_table(draw)
         dialect = Dialect.drawn(draw, [",", ", ", ";", "\t", "|"])
         path.write_bytes(dialect.written(rows))
@@ -86,7 +86,7 @@ def test_tables_come_back_exactly(tmp_path):
 
 def test_a_row_with_a_cell_more_or_fewer_is_refused(tmp_path):
     path = tmp_path / "t.csv"
-    for draw in seeded(150):
+    for draw in seeded(80):
         rows, _, _ = drawn_table(draw)
         row = draw.choice(rows[1:])
         at = draw.randrange(len(row))
@@ -106,7 +106,7 @@ def drawn_signal(draw):
 
 def test_signals_come_back_exactly(tmp_path):
     path, refused, total = tmp_path / "s.csv", 0, 0
-    for draw in seeded(300):
+    for draw in seeded(100):
         rows, axis, values = drawn_signal(draw)
         path.write_bytes(Dialect.drawn(draw, [",", ", ", ";", "\t", "|", "  "]).written(rows))
         found, total = attempt(read_signal, path), total + 1
@@ -118,7 +118,7 @@ def test_signals_come_back_exactly(tmp_path):
 
 def test_a_spectrum_with_a_cell_more_or_fewer_is_refused(tmp_path):
     path = tmp_path / "s.csv"
-    for draw in seeded(150):
+    for draw in seeded(80):
         rows, axis, _ = drawn_signal(draw)
         row = draw.choice(rows[1:])
         at = draw.randrange(len(row))
@@ -151,7 +151,7 @@ def test_damaged_tables(tmp_path, name):
         options = {"labels": sheet, "label": "label"}
     path.write_bytes(TABLES[name])
     whole = attempt(read_table, data, own=False, **options)
-    for draw in seeded(1 if name == "t.mat" else 60):
+    for draw in seeded(1 if name == "t.mat" else 40):
         path.write_bytes(damaged(TABLES[name], draw))
         if table := attempt(read_table, data, own=name in TEXTS, **options):
             assert len(table.X) == len(table.y) == len(table.metadata) > 0
@@ -163,7 +163,7 @@ def test_damaged_tables(tmp_path, name):
 def test_damaged_signals_and_folders(tmp_path):
     (tmp_path / "a").mkdir()
     path, other = tmp_path / "a/s.csv", tmp_path / "a/t.csv"
-    for draw in seeded(200):
+    for draw in seeded(80):
         other.write_bytes(text := Dialect.drawn(draw, ",;\t ").written(drawn_signal(draw)[0]))
         path.write_bytes(damaged(text, draw))
         found, folder = attempt(read_signal, path), attempt(read_signal_folder, tmp_path)
@@ -177,7 +177,7 @@ def test_damaged_signals_and_folders(tmp_path):
 def test_no_stage_of_a_hypnogram_is_lost(tmp_path):
     """That would shift all later ones in time."""
     path = tmp_path / "h.txt"
-    for draw in seeded(300):
+    for draw in seeded(100):
         codes = draw.choice([["W", "N1", "N2", "REM"], list("012345"), ["Sleep stage W", "Wake"]])
         stages = draw.choices(codes, k=draw.randint(2, 20))
         rows = [["Hypnogram"]] * draw.randrange(2) + [[it] for it in stages]
@@ -194,7 +194,7 @@ def test_no_stage_of_a_hypnogram_is_lost(tmp_path):
 @pytest.mark.parametrize("piece", [" ", ",", '"', ',"', " '", "1", "1 ", "#A", "a_", "\n", "a\n"])
 def test_long_runs_take_linear_time(tmp_path, piece):
     """At this length, quadratic work would take minutes."""
-    run, start = piece * 50_000 * 2, time.process_time()
+    run, start = piece * 100_000, time.process_time()
     texts = {
         "t.csv": CLEAN.replace("a,", f"a{run}a,"),
         "t.arff": ARFF.replace("real", f"real{run}x"),

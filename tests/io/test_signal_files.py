@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -81,6 +84,7 @@ def test_two_columns_of_integers(tmp_path):
         ("1\n#DIV/0!\n2\n", "line 2 has '#DIV/0!'"),
         ("1,2,3\n5,2,1\n", "3 columns"),
         ("1.5,1\n3.5,2\n2.5,3\n4.5,4", "line 3 breaks"),
+        ("10,5\n11\n13,1\n", "line 2 has an empty cell"),
         ("12,5\n11,7\n13,1\n", "two columns or one number"),
         ("1;980\n2;1,204\n", "decimals or thousands"),
         ("1;9,5\n2;1.204\n", "one decimal mark"),
@@ -117,6 +121,11 @@ def test_only_plain_series_may_differ_in_length(tmp_path):
     with pytest.raises(ValueError, match=r"2\.csv has 4 points but .*1\.csv has 3"):
         read_signal_folder(tmp_path / "spectra")
     assert [len(x) for x in read_signal_folder(tmp_path / "series").X] == [4, 5, 4]
+
+
+def test_signals_are_read_without_pandas():
+    code = "import sys; from evomark.io import read_signal; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 @real_data.needs_data

@@ -38,11 +38,21 @@ def read_spectra(path: str | PathLike[str], ms_level: int | None = 1) -> list[Fl
         scans = (
             it for it in reader if ms_level in (None, int(it.get("ms level", it.get("msLevel", 1))))
         )
-        arrays = ([scan.get(f"{it} array", []) for it in ("m/z", "intensity")] for scan in scans)
-        spectra = [np.array(pair, dtype=np.float64) for pair in arrays]
+        spectra = [_spectrum(scan) for scan in scans]
         if not spectra:
             raise ValueError(f"it holds no spectra with ms_level={ms_level}")
     return spectra
+
+
+def _spectrum(scan: dict[str, Any]) -> Floats:
+    mz, intensities = (scan.get(f"{it} array", []) for it in ("m/z", "intensity"))
+    declared = int(scan.get("defaultArrayLength", scan.get("peaksCount", len(mz))))
+    if not declared == len(mz) == len(intensities):
+        raise ValueError(
+            f"spectrum {scan.get('id')!r} should have {declared} points, but has {len(mz)} m/z "
+            f"values and {len(intensities)} intensities"
+        )
+    return np.array([mz, intensities], dtype=np.float64)
 
 
 @cache

@@ -113,14 +113,16 @@ def _separator(text: bytes, start: int, first: str, header: str) -> str:
         return ","
     # "12,5" is two integers or one decimal.
     rows = Rows.find(text, BLANKS, start)
-    _, kinds, counts = rows.parse(1)
+    values, kinds, counts = rows.parse(1)
     if (counts > 1).any() or not holds(kinds, Kind.PLAIN | Kind.ANY_COMMA).all():
         return ","
     # Only a decimal has a leading zero after its comma.
-    if holds(kinds, Kind.PLAIN).any() or _DECIMAL_ONLY.search(text, start):
+    if _DECIMAL_ONLY.search(text, start):
         return BLANKS
     if np.all(np.diff(Rows(text, ",", rows.spans).parse(1)[0][:, 0]) > 0):
         return ","
+    if holds(kinds, Kind.PLAIN).any() and not _is_ordered(values[:, 0]):
+        return BLANKS
     raise ValueError(
         f"rows like {first[:40]!r} could be two columns or one number with a decimal comma; "
         "use decimal points, or add a header that names both columns"

@@ -55,6 +55,8 @@ def assert_clean(table):
         CLEAN.replace("id", "").replace("s", ""),
         CLEAN.replace("id", "code"),
         CLEAN.replace("id,", ""),
+        "Exported,2024,me\n" + CLEAN,
+        "# one, two, three\n" * 60 + CLEAN,
         CLEAN.replace("ll\n", "ll,\n"),
         CLEAN.replace("label", "label,notes").replace("ll\n", 'll,"a;b\nc"\n'),
         CLEAN.replace("label", "label,Notes").replace("ill", "ill,died").replace("well", "well,"),
@@ -209,6 +211,7 @@ def test_a_table_on_a_later_sheet(tmp_path):
         (["980", "1,204", "3"], "'1,204' for 's1', whose comma could mark decimals or thousands"),
         (["0,5", "1.5", "3"], "one decimal mark"),
         (["1,204.5", "2,204.5", "3"], "no thousands separator"),
+        (["<0.1", "<0.1", "1.5"], "holds numbers, but has '<0.1'"),
         (["1.5%", "2.5%", "3.5%"], "per cent sign"),
     ],
 )
@@ -247,6 +250,12 @@ def test_accents_typed_two_ways_are_one_class(tmp_path):
 def test_samples_without_an_id_are_not_one_patient(tmp_path):
     table = read_table(write(tmp_path / "t.csv", CLEAN.replace("s2", "").replace("s3", "")))
     assert (table.groups, list(table.X.index)) == (None, ["s1", "row 2", "row 3", "s4"])
+
+
+def test_samples_without_a_patient_stand_alone(tmp_path):
+    with pytest.warns(UserWarning, match="2 samples have no 'patient'"):
+        table = read_table(write(tmp_path / "t.csv", "patient,a,label\n,0.5,x\nNA,1,y\np,2,x\n"))
+    assert table.groups.tolist() == ["row 1", "row 2", "p"]
 
 
 def test_a_compressed_file_may_not_expand_past_the_limit(tmp_path, monkeypatch):

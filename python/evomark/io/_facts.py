@@ -54,7 +54,14 @@ def subjects_in(facts: pd.DataFrame, groups: str | None) -> Any:
             raise ValueError(f"groups={groups!r} should give a number of characters, as in id:12")
         return np.asarray(facts.index.str[: int(groups[3:])])
     if (column := _column(facts, groups, Role.SUBJECT)) is not None:
-        return np.asarray(column)
+        subjects, unknown = column.to_numpy(object, copy=True), np.flatnonzero(column.isna())
+        if len(unknown):
+            warnings.warn(
+                f"{len(unknown)} samples have no {column.name!r}; each counts as one of its own",
+                stacklevel=3,
+            )
+        subjects[unknown] = [f"row {it + 1}" for it in unknown]
+        return subjects
     # A sample that is listed twice is one patient.
     if facts.index.has_duplicates:
         return np.asarray(facts.index)

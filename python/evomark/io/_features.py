@@ -1,5 +1,6 @@
 """Feature columns as numbers or categories."""
 
+import re
 import unicodedata
 import warnings
 from collections.abc import Mapping, Sequence
@@ -14,6 +15,8 @@ from evomark.io._grid import Grid
 Categories = Mapping[str, Sequence[str | None]]
 
 _TRUTH = {"true": 1.0, "false": 0.0}
+# However many there are, these stand among numbers and make no categories of them.
+_UNMEASURED = re.compile(r"[-.]|[<>] ?\d*[.,]\d+|n\.?d\.?|<? ?b?l?lo[dq]", re.IGNORECASE)
 
 
 def training_features(grid: Grid, ids: pd.Index) -> pd.DataFrame:
@@ -91,7 +94,8 @@ def _category(column: "pd.Series[Any]", kinds: Any) -> "pd.Series[Any]":
             f"column {column.name!r} has {words.iloc[0]!r} for {words.index[0]!r}; "
             f"{SAVE_WITH_POINTS} or per cent sign"
         )
-    if len(words) <= (numbers := holds(kinds, Kind.NUMBER).sum()):
+    numbers = holds(kinds, Kind.NUMBER).sum()
+    if len(words) <= numbers or (numbers and all(map(_UNMEASURED.fullmatch, levels))):
         raise ValueError(
             f"column {column.name!r} holds numbers, but has {words.iloc[0]!r} "
             f"for {words.index[0]!r}"

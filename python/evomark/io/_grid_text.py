@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from evomark._extras import require
 from evomark.io._cells import Kind, Rows, holds
@@ -13,7 +14,7 @@ from evomark.io._grid import Grid
 from evomark.io._reading import locating
 
 EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_HEAD_ROWS, _HEAD_BYTES = 40, 2**17
+_HEAD_ROWS, _HEAD_BYTES = 200, 2**17
 
 
 class NoTableError(ValueError):
@@ -84,7 +85,7 @@ def _head(text: bytes, separators: str) -> tuple[Rows, int]:
     for separator in separators:
         head = Rows.find(text, separator, limit=_HEAD_ROWS)
         head = head[: int(np.sum(head.spans[:, 0] < _HEAD_BYTES)) + 3]
-        counts = head.counts()
+        counts = head.counts()[~_is_remark(head)]
         widths = Counter(counts[counts > 1][::-1].tolist())
         for width, _ in widths.most_common(1):
             if (alike := sum(widths[it] for it in (width - 1, width, width + 1))) > most:
@@ -104,7 +105,16 @@ def _header_row(head: Rows, width: int) -> int:
         raise NoTableError("it holds no table of two or more columns")
     # The corner above the ids is often empty.
     filled = 2 * sizes + (kinds[:, 0] == 0) > sizes.max()
-    return int(filled.argmax())
+    has_number = holds(kinds, Kind.NUMBER).any(axis=1)
+    # "Exported,2024" is a title if it is shorter than a row of words below it.
+    is_dated = has_number & holds(kinds[:, 0], Kind.TEXT) & ~np.roll(has_number, -1)
+    is_title = _is_remark(head) & (np.roll(_is_remark(head), -1) | (head.counts() != width))
+    is_title |= is_dated & (sizes < np.roll(sizes, -1))
+    return int((filled & ~is_title).argmax())
+
+
+def _is_remark(head: Rows) -> NDArray[np.bool_]:
+    return np.array([head.text.startswith(b"# ", it) for it in head.spans[:, 0].tolist()], bool)
 
 
 def _refuse_values(header: Rows, names: list[str]) -> None:

@@ -1,5 +1,7 @@
 import re
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -97,3 +99,11 @@ def test_a_short_series_is_named_by_its_file(tmp_path, rng):
 @pytest.mark.filterwarnings("default")
 def test_the_ovarian_spectra():
     assert auc(evomark("fit", real_data.locate("ovarian-8-7-02"), "--method", "entropy")) >= 0.97
+
+
+def test_entropy_starts_without_the_heavy_libraries(tmp_path, rng):
+    save(tmp_path, ["a.csv"], rng.normal(size=(1, 300)))
+    command = [sys.executable, "-X", "importtime", "-c", "from evomark.cli import main; main()"]
+    done = subprocess.run([*command, "entropy", tmp_path], capture_output=True, text=True)
+    assert "a.csv," in done.stdout
+    assert not re.search(r"\| +(pandas|scipy|joblib|sklearn)$", done.stderr, re.MULTILINE)

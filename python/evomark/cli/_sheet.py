@@ -7,10 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from evomark.cli._columns import batches_in, is_label, labels_in, only_label, subjects_in
 from evomark.cli._subjects import subfolders
 from evomark.cli._tables import with_label_options
+from evomark.io._facts import batches_in, labels_in, only_label, subjects_in
 from evomark.io._reading import naming
+from evomark.io._roles import Role, role_of
 from evomark.io._table import _read_sheet
 from evomark.report._settings import Settings
 
@@ -59,7 +60,7 @@ def from_sheet(
         groups = subjects_in(sheet, column) if groups is None else groups
         batch, y = batches_in(sheet, settings.batch), None
         label = settings.label or only_label(sheet, column, settings.batch)
-        is_named = label or any(map(is_label, sheet.columns))
+        is_named = label or Role.LABEL in map(role_of, sheet.columns)
         if settings.label or classes == "needed" or (classes == "if named" and is_named):
             try:
                 y = labels_in(sheet, label)

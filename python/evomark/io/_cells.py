@@ -76,9 +76,10 @@ class Rows:
 
     def texts(self, rows: Indices, columns: Indices) -> Texts:
         wanted, order = np.unique(np.asarray(columns, dtype=np.intp), return_inverse=True)
-        spans = self.spans[np.asarray(rows, dtype=np.intp)]
+        spans = self.spans.take(np.asarray(rows, dtype=np.intp), axis=0)
         cells = _core.cell_texts(self.text, spans, ord(self.separator), wanted.tolist())
-        return cells.reshape(len(spans), len(wanted))[:, order]
+        cells = cells.reshape(len(spans), len(wanted))
+        return cells if np.array_equal(wanted, columns) else cells[:, order]
 
     def cells(self, row: int) -> list[str]:
         return list(self.texts([row], np.arange(self[row : row + 1].counts()[0]))[0])

@@ -98,14 +98,16 @@ impl<'a> Search<'a> {
             self.run(&mut colony, train, &seed_tree.tree, stage)?;
             let trees =
                 improving(colony.by_size.into_iter().flatten().map(|member| member.tree).collect());
-            let results = self.workers.map(trees.len(), |index, _| {
-                Ok(HeldOut::new(&train.centred(&trees[index], &train.rows), &test))
+            let centred = self
+                .workers
+                .map(trees.len(), |at, _| Ok(train.centred(&trees[at], &train.rows)))?;
+            self.workers.fill(&mut by_size, 1, |at, held_out| {
+                let fitting = trees.partition_point(|tree| tree.leaves() <= at + 1);
+                held_out[0].add(&centred[fitting - 1], &test);
+                Ok(())
             })?;
-            for (size, sums) in (1..).zip(&mut by_size) {
-                *sums += results[trees.partition_point(|tree| tree.leaves() <= size) - 1];
-            }
         }
-        by_size.retain(|it| it.tested > 0.0);
+        by_size.retain(|it| !it.is_empty());
         Ok(by_size)
     }
 

@@ -33,6 +33,8 @@ def follow_rules(text, row):
         indent, feature, test, outcome = re.fullmatch(
             r"([| ]*)x(\d+) (.*?)(?: -> (.*) \(.*\))?", line
         ).groups()
+        if len(indent) < 4 * depth:
+            break
         if len(indent) == 4 * depth and holds(test, float(row[int(feature)])):
             if outcome:
                 return outcome

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_breast_cancer, make_classification
 from sklearn.feature_selection import SelectFromModel
-from sklearn.model_selection import KFold, cross_val_score
+from sklearn.model_selection import KFold, LeaveOneOut, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
 from evomark.tree import ACOTreeClassifier, export_text
@@ -154,6 +154,15 @@ def test_a_weak_marker_of_a_rare_class_is_kept(rng):
     model = ACOTreeClassifier(random_state=0).fit(X[:1200], y[:1200])
     assert model.validation_errors_[1] - min(model.validation_errors_.values()) < 0.02
     assert model.predict(X[1200:])[y[1200:]].mean() > 0.2
+
+
+@pytest.mark.parametrize("cv", [5, LeaveOneOut()])
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_a_clear_marker_of_four_cases_is_kept(rng, cv, class_weight):
+    y = np.arange(60) < 4
+    X = np.c_[rng.normal(size=(60, 3)), 9 * y + rng.random(60)]
+    model = ACOTreeClassifier(cv=cv, class_weight=class_weight, random_state=0).fit(X, y)
+    assert (model.get_n_leaves(), model.score(X, y)) == (2, 1)
 
 
 def test_noise_mostly_gets_one_leaf(rng):

@@ -48,8 +48,11 @@ impl RefinedAnts<'_> {
         let leaves = self.max_leaves.clamp(2, 32);
         let cells = self.sample.rows.len() * self.sample.table.columns.len();
         let rows = f64::from(self.sample.count(&self.sample.rows));
+        // Good trees of each size are enough to choose among, and are soon found where an ant
+        // sees every feature.
+        let enough = if self.sight.is_partial() { 1.0 } else { 0.3 };
         let share =
-            if self.aim == Aim::AllSizes { (rows / AMPLE_ROWS).powi(2).min(1.0) } else { 1.0 };
+            if self.aim == Aim::Best { 1.0 } else { (rows / AMPLE_ROWS).powi(2).min(enough) };
         Budget::Work {
             work: WORK_PER_LEAF * leaves as f64 * share,
             patience: (12 * leaves.pow(2)).min(50 + cells / 2),

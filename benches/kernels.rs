@@ -23,7 +23,10 @@ fn kernels(criterion: &mut Criterion) {
         let grid =
             Grid::new(measure, dimensions, vec![0.2], vec![1], Convention::default()).unwrap();
         // Sizes on both sides of each switch between kernels.
-        for len in [300, 1000, 7900, 8100, 19_900, 20_100, 39_900, 40_100, 1_000_000] {
+        for len in [
+            300, 1000, 6900, 7100, 10_900, 11_100, 19_900, 20_100, 29_900, 30_100, 54_900, 55_100,
+            1_000_000,
+        ] {
             let samples = noise(len);
             let signals = Signal::check_all(&[&samples], false, &workers).unwrap();
             group.sample_size(10).throughput(Throughput::Elements(len as u64));

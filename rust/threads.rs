@@ -116,7 +116,11 @@ impl Workers<'_> {
         let inner = self.within(count);
         let checked = |index| self.check().and_then(|()| task(index, &inner));
         if self.threads == 1 || count == 1 {
-            return (0..count).map(checked).collect();
+            let mut results = Vec::with_capacity(count);
+            for index in 0..count {
+                results.push(checked(index)?);
+            }
+            return Ok(results);
         }
         let grain = count.div_ceil(256 * self.threads).max(1);
         (0..count).into_par_iter().with_max_len(grain).map(checked).collect()

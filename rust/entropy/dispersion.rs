@@ -21,16 +21,15 @@ pub fn entropy(
     require!(kinds > 1, "n_classes={classes} to the power m={m} must be 2 to 2**32 - 1");
     let (coordinates, signal) = (series.coordinates(m), series.signal);
     let edges = edges.iter().map(|edge| signal.mean() + edge * signal.sd());
-    let entropy =
-        patterns.entropy(coordinates.count, kinds, false, workers, |first, codes, _| {
-            dispatch!(series.level, _ => for (digit, coordinate) in coordinates.iter().enumerate() {
-                let place = classes.pow(digit as u32);
-                for edge in edges.clone() {
-                    for (code, value) in codes.iter_mut().zip(&coordinate[first..]) {
-                        *code += if *value >= edge { place } else { 0 };
-                    }
+    let entropy = patterns.entropy((coordinates.count, kinds), workers, |first, codes| {
+        dispatch!(series.level, _ => for (digit, coordinate) in coordinates.iter().enumerate() {
+            let place = classes.pow(digit as u32);
+            for edge in edges.clone() {
+                for (code, value) in codes.iter_mut().zip(&coordinate[first..]) {
+                    *code += if *value >= edge { place } else { 0 };
                 }
-            })
-        })?;
+            }
+        })
+    })?;
     Ok(if normalize { entropy / (kinds as f64).ln() } else { entropy })
 }

@@ -23,7 +23,10 @@ impl Templates {
                  distribution entropy; use windows or a coarser scale"
             )));
         }
-        coordinates.iter_mut().for_each(|it| it.extend([f64::INFINITY; LANES]));
+        for coordinate in &mut coordinates {
+            coordinate.reserve_exact(LANES);
+            coordinate.extend([f64::INFINITY; LANES]);
+        }
         Ok(Self { coordinates, count })
     }
 

@@ -28,10 +28,10 @@ pub fn similarities(
             .map(|at| (0..length).map(|k| offset(k, at)).sum::<f64>() / length as f64);
         let means: Vec<_> = means.collect();
         let centred = |k| means.iter().enumerate().map(|(at, mean)| offset(k, at) - mean).collect();
-        let templates = Templates::new((0..length).map(centred).collect())?;
-        let tasks = templates.tasks();
+        let templates = Templates::new(workers.serial().map(length, |k, _| Ok(centred(k)))?)?;
+        let (tasks, level) = (templates.tasks(), series.level);
         let sums = workers.map(tasks.len(), |task, _| {
-            Ok(dispatch!(series.level, simd => sum(simd, &templates, tasks[task].clone(), r, power)))
+            Ok(dispatch!(level, simd => sum(simd, &templates, tasks[task].clone(), r, power)))
         })?;
         Ok(sums.iter().sum())
     };

@@ -14,68 +14,104 @@ pub fn shannon(weights: impl Iterator<Item = f64> + Clone) -> f64 {
     if total == 0.0 {
         f64::NAN
     } else {
-        // Among many kinds, most occur once.
-        let once = x_ln_x(total.recip());
-        weights.fold(0.0, |sum, weight| {
-            sum - if weight == 1.0 { once } else { x_ln_x(weight / total) }
-        })
+        weights.fold(0.0, |sum, weight| sum - x_ln_x(weight / total))
     }
 }
 
-/// Space to count patterns in.
+/// Space to count patterns in. Its methods take `count` patterns, numbered below `kinds`, and a
+/// function that numbers a run of them from a first template on. Codes start as 0.
 #[derive(Default)]
 pub struct Patterns {
     codes: Vec<u32>,
-    weights: Vec<f64>,
-    table: Vec<f64>,
+    counts: Vec<u32>,
+    /// `p ln p` for the lowest counts among `total`, or NaN until needed.
+    terms: Vec<f64>,
+    total: usize,
 }
 
 impl Patterns {
-    /// The entropy of `count` patterns, numbered below `kinds`. `number(first, codes, weights)`
-    /// fills in a run from template `first` on; codes start as 0, and weights as 1.
     #[inline(always)]
     pub fn entropy(
         &mut self,
-        count: usize,
-        kinds: usize,
-        weighted: bool,
+        (count, kinds): (usize, usize),
         workers: &Workers,
-        mut number: impl FnMut(usize, &mut [u32], &mut [f64]),
+        number: impl Fn(usize, &mut [u32]),
     ) -> Result<f64> {
-        let Self { codes, weights, table } = self;
-        let is_dense = kinds <= LARGEST_TABLE.min(64 + 8 * count);
-        // Repeats of one pattern would wait for each other, so a small table has several copies.
-        let copies = if kinds <= 256 && count > 256 { 4 } else { 1 };
-        let (mut listed, mut listed_weights) = (Vec::new(), Vec::new());
-        table.clear();
-        table.resize(if is_dense { kinds * copies } else { 0 }, 0.0);
+        let (is_listed, mut listed) = (!fit_a_table(count, kinds), Vec::new());
+        self.counts.clear();
+        self.counts.resize(if is_listed { 0 } else { kinds }, 0);
         for first in (0..count).step_by(RUN) {
             workers.check()?;
-            codes.clear();
-            codes.resize(RUN.min(count - first), 0);
-            weights.clear();
-            weights.resize(codes.len(), 1.0);
-            number(first, codes, weights);
-            if is_dense {
-                for (at, (&code, weight)) in codes.iter().zip(&*weights).enumerate() {
-                    table[code as usize * copies + (at & (copies - 1))] += weight;
+            self.codes.clear();
+            self.codes.resize(RUN.min(count - first), 0);
+            number(first, &mut self.codes);
+            if is_listed {
+                listed.extend_from_slice(&self.codes);
+            } else if kinds <= 8 {
+                // A byte for each kind in one word, so that repeats do not wait for each other.
+                for codes in self.codes.chunks(224) {
+                    let bytes =
+                        codes.iter().map(|code| 1_u64 << (8 * code)).sum::<u64>().to_le_bytes();
+                    self.counts.iter_mut().zip(bytes).for_each(|(sum, it)| *sum += u32::from(it));
                 }
             } else {
-                listed.extend_from_slice(codes);
-                listed_weights.extend_from_slice(if weighted { weights } else { &[] });
+                self.codes.iter().for_each(|&code| self.counts[code as usize] += 1);
             }
         }
-        Ok(match (is_dense, weighted) {
-            (true, _) => shannon(table.chunks(copies).map(|copies| copies.iter().sum())),
-            (false, false) => {
-                listed.sort_unstable();
-                shannon(listed.chunk_by(|a, b| a == b).map(|alike| alike.len() as f64))
-            }
-            (false, true) => {
-                let mut both: Vec<_> = listed.into_iter().zip(listed_weights).collect();
-                both.sort_by_key(|it| it.0);
-                shannon(both.chunk_by(|a, b| a.0 == b.0).map(|it| it.iter().map(|it| it.1).sum()))
-            }
-        })
+        listed.sort_unstable();
+        self.counts.extend(listed.chunk_by(|a, b| a == b).map(|alike| alike.len() as u32));
+        Ok(self.of_counts(count))
     }
+
+    /// [`shannon`], with one logarithm for each low count, shared by all series of this length.
+    fn of_counts(&mut self, total: usize) -> f64 {
+        if std::mem::replace(&mut self.total, total) != total {
+            self.terms = vec![f64::NAN; 64];
+        }
+        let term = |&count: &u32| {
+            let anew = || x_ln_x(f64::from(count) / total as f64);
+            match self.terms.get_mut(count as usize) {
+                Some(known) if known.is_nan() => {
+                    *known = anew();
+                    *known
+                }
+                Some(known) => *known,
+                None => anew(),
+            }
+        };
+        let entropy = self.counts.iter().map(term).fold(0.0, |sum, term| sum - term);
+        if total == 0 { f64::NAN } else { entropy }
+    }
+}
+
+/// As [`Patterns::entropy`], where `number` also gives each pattern a weight.
+#[inline(always)]
+pub fn weighted_entropy(
+    (count, kinds): (usize, usize),
+    workers: &Workers,
+    number: impl Fn(usize, &mut [u32], &mut [f64]),
+) -> Result<f64> {
+    let (is_listed, mut listed) = (!fit_a_table(count, kinds), Vec::new());
+    let mut sums = vec![0.0; if is_listed { 0 } else { kinds }];
+    let (mut codes, mut weights) = (Vec::new(), vec![0.0; RUN.min(count)]);
+    for first in (0..count).step_by(RUN) {
+        workers.check()?;
+        codes.clear();
+        codes.resize(RUN.min(count - first), 0);
+        number(first, &mut codes, &mut weights[..RUN.min(count - first)]);
+        let run = codes.iter().copied().zip(weights.iter().copied());
+        if is_listed {
+            listed.extend(run);
+        } else {
+            run.for_each(|(code, weight)| sums[code as usize] += weight);
+        }
+    }
+    listed.sort_by_key(|&(code, _)| code);
+    sums.extend(listed.chunk_by(|a, b| a.0 == b.0).map(|it| it.iter().map(|it| it.1).sum::<f64>()));
+    Ok(shannon(sums.into_iter()))
+}
+
+/// Otherwise most of a table would stay empty, and sorting the codes is quicker.
+fn fit_a_table(count: usize, kinds: usize) -> bool {
+    kinds <= LARGEST_TABLE.min(64 + 8 * count)
 }

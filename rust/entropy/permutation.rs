@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use fearless_simd::dispatch;
 
-use super::patterns::{Patterns, RUN};
+use super::patterns::{Patterns, RUN, weighted_entropy};
 use super::series::{Coordinates, Series};
 use crate::error::{Result, require};
 use crate::threads::Workers;
@@ -30,14 +30,16 @@ pub fn entropy(
     // Equal means of quantised samples come out unequal by rounding, and differently in each unit.
     let size = series.signal.mean().abs() + series.signal.sd();
     let tie = if matches!(series.samples, Cow::Owned(_)) { 1e-14 * size } else { 0.0 };
-    let entropy = patterns.entropy(count, kinds, weighted, workers, |first, codes, weights| {
-        dispatch!(series.level, _ => {
-            number(&coordinates, first, tie, codes);
-            if weighted {
+    let entropy = if weighted {
+        weighted_entropy((count, kinds), workers, |first, run, weights| {
+            dispatch!(series.level, _ => {
+                number(&coordinates, first, tie, run);
                 variances(&coordinates, first, scale, weights);
-            }
-        })
-    })?;
+            })
+        })?
+    } else {
+        dispatch!(series.level, _ => patterns.entropy((count, kinds), workers, #[inline(always)] |first, run| number(&coordinates, first, tie, run)))?
+    };
     // Constant templates have no weight, and no disorder.
     let entropy = if count > 0 && entropy.is_nan() { 0.0 } else { entropy };
     Ok(if normalize { entropy / (kinds as f64).ln() } else { entropy })

@@ -32,7 +32,7 @@ impl<'a> Series<'a> {
     }
 
     /// Sorts the series on first use.
-    pub fn counter(&mut self, workers: &Workers) -> Result<&mut Counter> {
+    pub fn counter(&mut self, workers: &Workers) -> Result<&Counter> {
         Ok(match &mut self.counter {
             Some(counter) => counter,
             none => none.insert(Counter::new(&self.samples, self.delay, self.level, workers)?),

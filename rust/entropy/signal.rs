@@ -24,9 +24,10 @@ pub struct Signal<'a> {
 impl<'a> Signal<'a> {
     /// Checks every signal, and reports the first bad one whatever the number of threads.
     pub fn check_all(all: &[&'a [f64]], allow_gaps: bool, workers: &Workers) -> Result<Vec<Self>> {
-        let checked = workers.map(all.len(), |index, _| Ok(Self::new(all[index], allow_gaps)))?;
-        let named = checked.into_iter().enumerate();
-        named.map(|(index, it)| it.map_err(|problem| Error::Signal { index, problem })).collect()
+        let check = |index, _: &Workers| {
+            Self::new(all[index], allow_gaps).map_err(|problem| Error::Signal { index, problem })
+        };
+        workers.map(all.len(), check).or_else(|_| workers.serial().map(all.len(), check))
     }
 
     fn new(samples: &'a [f64], allow_gaps: bool) -> std::result::Result<Self, String> {

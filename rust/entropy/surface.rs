@@ -10,6 +10,7 @@ use crate::error::{Error, Result, require};
 use crate::threads::Workers;
 
 const MAX_DIMENSION: usize = MAX_LENGTH - 1;
+const MAX_PER_SERIES: usize = 1_000_000;
 /// The most values that one call may return.
 pub const MAX_VALUES: usize = 200_000_000;
 
@@ -183,11 +184,16 @@ impl Grid {
             "the result would hold {total} values, over the limit of {MAX_VALUES}; use a smaller \
              grid or fewer signals at a time"
         );
+        let per_series = tolerances.len() * dimensions.len();
+        require!(
+            per_series <= MAX_PER_SERIES,
+            "m and r give {per_series} pairs, over the limit of {MAX_PER_SERIES}"
+        );
         let largest = |axis: &[usize]| axis.iter().copied().max().unwrap_or(1);
         convention.require_length(signals, largest(dimensions), largest(scales))?;
         let passes = tolerances.iter().map(|&r| (r, &dimensions[..]));
         // A long signal's first scale is most of its work, so each scale keeps all threads.
-        let (inner, per_series) = (workers.within(signals.len()), sizes[2] * sizes[3]);
+        let inner = workers.within(signals.len());
         let piece = (total / per_series).div_ceil(256 * workers.threads()).max(1) * per_series;
         let mut values = vec![T::default(); total];
         workers.fill(&mut values, piece, |first, values| {

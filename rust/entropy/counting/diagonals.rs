@@ -1,11 +1,9 @@
-//! The kernel for short series and long templates: every pair, 512 at a time.
+//! The kernel for long templates, many gaps, or each template's own count: every pair.
 //!
 //! A row of the matrix of matching samples is one lookup in a block of consecutive positions.
 //! Templates match where that matrix has a run along a diagonal, so a row is extended by ANDing
 //! it with a later row, shifted. Runs can double in length at each step. The cost is
 //! O(N² log m / 512), whatever the data.
-
-use std::ops::Range;
 
 use fearless_simd::{Simd, SimdBase, u64x8};
 
@@ -15,10 +13,9 @@ use super::tally::{Columns, Sets, TILE_ROWS, Tally, Tile, heads_among, new_sets,
 use super::{Kernel, Lengths};
 
 pub struct Diagonals<'a> {
-    pub series: &'a RankedSeries,
-    /// For each position.
-    pub windows: Vec<Window>,
-    pub lengths: &'a Lengths,
+    series: &'a RankedSeries,
+    windows: Vec<Window>,
+    lengths: &'a Lengths,
     /// The extra rows and columns that the longest template reaches into.
     overlap: usize,
 }
@@ -27,19 +24,6 @@ impl<'a> Diagonals<'a> {
     pub fn new(series: &'a RankedSeries, windows: &[Window], lengths: &'a Lengths) -> Self {
         let windows = series.by_position(windows);
         Self { series, windows, lengths, overlap: lengths.longest() - 1 }
-    }
-
-    pub fn block_count(&self) -> usize {
-        self.series.len().saturating_sub(BLOCK).div_ceil(BLOCK - self.overlap) + 1
-    }
-
-    /// Indexes a block, and returns the positions of the templates that it answers for.
-    #[inline(always)]
-    pub fn index<S: Simd>(&self, simd: S, block: usize, index: &mut BlockIndex) -> Range<usize> {
-        let (len, first) = (self.series.len(), block * (BLOCK - self.overlap));
-        let end = len.min(first + BLOCK);
-        index.rebuild(simd, &self.series.ranks[first..end], 0..self.series.gap());
-        first..if end == len { end } else { end - self.overlap }
     }
 
     #[inline(always)]
@@ -98,12 +82,8 @@ impl<'a> Diagonals<'a> {
 /// The runs of `row` that go on in the row `step` later, `step` columns further (1 to 63).
 #[inline(always)]
 fn extended<S: Simd>(simd: S, sets: &Sets, row: usize, step: usize) -> u64x8<S> {
-    sets[row].load(simd) & shifted(sets[row + step].load(simd), step as u32)
-}
-
-#[inline(always)]
-pub fn shifted<S: Simd>(set: u64x8<S>, step: u32) -> u64x8<S> {
-    set >> step | set.shift_elements_left::<1>(0) << (64 - step)
+    let (later, step) = (sets[row + step].load(simd), step as u32);
+    sets[row].load(simd) & (later >> step | later.shift_elements_left::<1>(0) << (64 - step))
 }
 
 impl<T: Tally> Kernel<T> for Diagonals<'_> {
@@ -114,7 +94,7 @@ impl<T: Tally> Kernel<T> for Diagonals<'_> {
     }
 
     fn blocks(&self) -> usize {
-        self.block_count()
+        self.series.len().saturating_sub(BLOCK).div_ceil(BLOCK - self.overlap) + 1
     }
 
     #[inline(always)]
@@ -126,8 +106,10 @@ impl<T: Tally> Kernel<T> for Diagonals<'_> {
         tallies: &mut [T],
     ) {
         let (len, heads) = (self.series.len(), &self.series.heads);
-        let own = self.index(simd, block, index);
-        let (first, own) = (own.start, own.len());
+        let first = block * (BLOCK - self.overlap);
+        let indexed = (len - first).min(BLOCK);
+        let own = if first + indexed == len { indexed } else { BLOCK - self.overlap };
+        index.rebuild(simd, &self.series.ranks[first..][..indexed], 0..self.series.gap());
         let within = index.direct(simd);
         let columns = &Columns::new(first, own, heads_among(heads, first, own));
         let parts = if T::MIRRORS {

@@ -1,7 +1,7 @@
 //! Exact counts of matching templates, for many lengths and tolerances from one sort.
 //!
 //! [`ranks`] turns samples into integers, [`block`] compares one with 512 others at once, and the
-//! kernels arrange those comparisons: [`diagonals`], its special case [`runs`], and [`boxes`]. All
+//! kernels arrange those comparisons: [`runs`], [`diagonals`] and [`boxes`]. All
 //! give the same counts, in memory linear in the series, so the choice is only about time.
 
 mod block;
@@ -13,6 +13,8 @@ mod runs;
 mod tally;
 #[cfg(test)]
 mod tests;
+
+use std::cell::RefCell;
 
 use fearless_simd::{Level, Simd, dispatch};
 
@@ -91,14 +93,19 @@ trait Kernel<T>: Sync {
 /// One series, sorted and ready to be counted at any tolerance.
 pub struct Counter {
     series: RankedSeries,
-    partition: Option<Partition>,
+    /// Made when first needed.
+    partition: RefCell<Option<Partition>>,
     level: Level,
 }
 
 impl Counter {
     /// NaN samples are gaps: a template that includes one matches nothing.
     pub fn new(samples: &[f64], delay: usize, level: Level, workers: &Workers) -> Result<Self> {
-        Ok(Self { series: RankedSeries::new(samples, delay, workers)?, partition: None, level })
+        Ok(Self {
+            series: RankedSeries::new(samples, delay, workers)?,
+            partition: None.into(),
+            level,
+        })
     }
 
     /// The number of templates of `length` samples that include no gap.
@@ -109,62 +116,77 @@ impl Counter {
 
     /// The totals for each of `lengths`.
     pub fn pairs(
-        &mut self,
+        &self,
         tolerance: f64,
         lengths: &Lengths,
         workers: &Workers,
     ) -> Result<Vec<Pairs>> {
-        let (windows, in_runs) =
-            (self.series.windows(tolerance, self.level), Runs::suit(&self.series, lengths));
-        match self.in_boxes(self.budget(lengths, in_runs), &windows, lengths, workers)? {
-            Some(totals) => Ok(totals),
-            None if in_runs => self.in_runs(&windows, lengths, workers),
-            None => self.in_diagonals(&windows, lengths, workers),
+        let windows = self.series.windows(tolerance, self.level);
+        if !Runs::suit(&self.series, lengths) {
+            return self.in_boxes_or_diagonals(&windows, lengths, workers);
         }
+        // Break-even points, from the `kernels` benchmark, for a series in which no tile is empty.
+        let (long, row_cost) = match (vectors::has_popcount(self.level), lengths.all().len() > 4) {
+            (true, false) => (30_000.0, 0.5 + 0.05 * lengths.longest() as f64),
+            (true, true) => (55_000.0, 1.4),
+            (false, false) => (11_000.0, 1.8),
+            (false, true) => (7_000.0, 7.0),
+        };
+        let kernel = Runs::new(&self.series, &windows, lengths);
+        let (len, share) = (self.series.len(), kernel.share_of_tiles());
+        if len as f64 * share > long
+            && let Some(totals) = self.in_boxes(row_cost * share, &windows, lengths, workers)?
+        {
+            return Ok(totals);
+        }
+        kernel.totals(self.level, workers)
     }
 
     /// Each template's matches, for each of `lengths`.
     pub fn neighbours(
-        &mut self,
+        &self,
         tolerance: f64,
         lengths: &Lengths,
         workers: &Workers,
     ) -> Result<Vec<Neighbours>> {
         let windows = self.series.windows(tolerance, self.level);
-        match self.in_boxes(self.budget(lengths, false), &windows, lengths, workers)? {
-            Some(tallies) => Ok(tallies),
-            None => self.in_diagonals(&windows, lengths, workers),
-        }
+        self.in_boxes_or_diagonals(&windows, lengths, workers)
     }
 
-    /// The lookups for each pair of blocks at which boxes stop paying, from the `kernels`
-    /// benchmark. Without a vector popcount, diagonals lose sooner; with long templates, a
-    /// partition saves less.
-    fn budget(&self, lengths: &Lengths, in_runs: bool) -> f64 {
+    fn in_boxes_or_diagonals<T: Tally>(
+        &self,
+        windows: &[Window],
+        lengths: &Lengths,
+        workers: &Workers,
+    ) -> Result<Vec<T>> {
+        // Without a vector popcount, diagonals lose sooner; with long templates, a partition saves
+        // less.
         let passes = (lengths.longest().ilog2() as usize + lengths.all().len() - 1) as f64;
         let wide = vectors::has_popcount(self.level);
-        let speed = if in_runs && wide { 2.0 } else { 1.0 };
-        let long = if wide { 20e3 } else { 8e3 } * if lengths.longest() > 5 { 2.0 } else { 1.0 };
+        let long = if wide { 20_000 } else { 8_000 } * if lengths.longest() > 5 { 2 } else { 1 };
         let row_cost = 0.6 + passes * if wide { 0.2 } else { 0.6 };
-        if (self.series.len() as f64) < long * speed { 0.0 } else { row_cost / speed }
+        if self.series.len() >= long
+            && let Some(tallies) = self.in_boxes(row_cost, windows, lengths, workers)?
+        {
+            return Ok(tallies);
+        }
+        self.in_diagonals(windows, lengths, workers)
     }
 
     /// `None` unless boxes need fewer than `budget` lookups for each pair of blocks.
     fn in_boxes<T: Tally>(
-        &mut self,
+        &self,
         budget: f64,
         windows: &[Window],
         lengths: &Lengths,
         workers: &Workers,
     ) -> Result<Option<Vec<T>>> {
-        if budget == 0.0 {
-            return Ok(None);
-        }
         workers.check()?;
         // Cutting on coordinates beyond the shortest length would scatter its matches.
         let (cuts, coordinates) = (lengths.all()[0].clamp(2, 3), lengths.longest());
-        self.partition.take_if(|known| known.cuts != cuts || known.coordinates() < coordinates);
-        let partition = match &mut self.partition {
+        let mut kept = self.partition.borrow_mut();
+        kept.take_if(|known| known.cuts != cuts || known.coordinates() < coordinates);
+        let partition = match &mut *kept {
             Some(known) => known,
             none => none.insert(Partition::new(&self.series, cuts, coordinates, workers)?),
         };
@@ -184,18 +206,6 @@ impl Counter {
     ) -> Result<Vec<T>> {
         let kernel = Diagonals::new(&self.series, windows, lengths);
         run(&kernel, self.series.len(), lengths, self.level, workers)
-    }
-
-    fn in_runs(
-        &self,
-        windows: &[Window],
-        lengths: &Lengths,
-        workers: &Workers,
-    ) -> Result<Vec<Pairs>> {
-        let kernel = Runs::new(Diagonals::new(&self.series, windows, lengths));
-        let mut totals = run(&kernel, self.series.len(), lengths, self.level, workers)?;
-        kernel.set_heads_apart(&mut totals, self.level);
-        Ok(totals)
     }
 }
 

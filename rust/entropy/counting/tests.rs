@@ -51,7 +51,7 @@ fn series(kind: usize, len: usize, gap_share: f64, seed: u64) -> Vec<f64> {
 }
 
 fn by_each_kernel<T: Tally>(
-    counter: &mut Counter,
+    counter: &Counter,
     windows: &[Window],
     lengths: &Lengths,
 ) -> [Vec<T>; 2] {
@@ -65,15 +65,19 @@ fn assert_exact(samples: &[f64], dimensions: &[usize], delay: usize, tolerance: 
     let expected = lengths.all().iter().map(|&length| direct(samples, length, delay, tolerance));
     let (pairs, neighbours): (Vec<_>, Vec<_>) = expected.unzip();
     for (name, level) in vectors::available() {
-        let mut counter = Counter::new(samples, delay, level, &workers).unwrap();
+        let counter = Counter::new(samples, delay, level, &workers).unwrap();
         let windows = &counter.series.windows(tolerance, level);
         if Runs::suit(&counter.series, &lengths) {
-            assert_eq!(counter.in_runs(windows, &lengths, &workers).unwrap(), pairs, "{name}");
+            assert_eq!(
+                Runs::new(&counter.series, windows, &lengths).totals(level, &workers).unwrap(),
+                pairs,
+                "{name}"
+            );
         }
-        for found in by_each_kernel::<Pairs>(&mut counter, windows, &lengths) {
+        for found in by_each_kernel::<Pairs>(&counter, windows, &lengths) {
             assert_eq!(found, pairs, "{name}");
         }
-        for found in by_each_kernel(&mut counter, windows, &lengths) {
+        for found in by_each_kernel(&counter, windows, &lengths) {
             for (Neighbours(mut counts), expected) in found.into_iter().zip(&neighbours) {
                 counts.retain(|&count| count > 0);
                 counts.sort_unstable();
@@ -96,7 +100,7 @@ proptest! {
         kind in 0..7_usize,
         len in prop_oneof![1..80_usize, 500..530_usize, 1000..2600_usize],
         gap_share in prop::sample::select(vec![0.0, 0.0, 0.002, 0.2, 1.0]),
-        dimensions in prop::collection::vec(prop_oneof![3 => 1..5_usize, 2 => 5..9_usize, 1 => 9..45_usize], 1..3),
+        dimensions in prop::collection::vec(prop_oneof![3 => 1..5_usize, 2 => 5..12_usize, 1 => 12..45_usize], 1..3),
         delay in prop::sample::select(vec![1, 1, 2, 7]),
         tolerance in prop::sample::select(vec![0.0, 0.1, 0.2, 1.0, 3.9, f64::INFINITY]),
         seed: u64,

@@ -178,6 +178,7 @@ class EDASelector(ProgressMixin, Selector):
             units * len(self.classes_) + classes, return_inverse=True, return_counts=True
         )
         settings, rows = self._settings(), np.arange(len(table))
+        check_size("population_size x max_features", settings.population, settings.max_size)
         resamples = self._resamples(classes, units, settings.seed)
         judge = None
         if self.estimator is not None:

@@ -34,8 +34,9 @@ class EntropyCurvesDisplay(Display):
         cls, X: Any, y: Any, scales: Any = 20, *, ax: Any = None, **options: Any
     ) -> Self:
         """`options` go to `multiscale_entropy`."""
+        values = multiscale_entropy(X, scales, **options)
         axis = np.arange(1, scales + 1) if np.ndim(scales) == 0 else np.asarray(scales)
-        return cls(axis, *_by_class(multiscale_entropy(X, scales, **options), y)).plot(ax)
+        return cls(axis, *_by_class(values, y)).plot(ax)
 
     @classmethod
     def from_estimator(cls, search: Any, *, ax: Any = None) -> Self:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evomark._names import input_names
+from evomark._validation import check_size
 from evomark.plotting._base import Display
 from evomark.tree import plot_tree
 
@@ -69,6 +70,7 @@ class PheromoneDisplay(Display):
         excess = trails["level"] - trails["background"]
         totals = sum(np.bincount(trails[end], excess, count) for end in ("parent", "child"))
         shown = np.sort(np.argsort(-np.asarray(totals), kind="stable")[:max_features])
+        check_size("max_features squared", len(shown), len(shown))
         levels = np.full((len(shown),) * 2, trails["background"])
         inside = np.isin(trails["parent"], shown) & np.isin(trails["child"], shown)
         parents, children = (

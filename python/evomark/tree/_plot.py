@@ -39,7 +39,9 @@ def plot_tree(
     labels = Labels(decision_tree, feature_names, class_names)
     tree, paths = labels.tree, labels.tree.paths()
     if tree.n_leaves > _MOST_LEAVES:
-        raise ValueError(f"{tree.n_leaves} leaves are too many to draw; use export_text")
+        raise ValueError(
+            f"{tree.n_leaves} leaves are too many to draw, over the limit of {_MOST_LEAVES}; use export_text"
+        )
     is_leaf = tree.is_leaf
     boxes = [
         f"{labels.outcome(node)}\n{', '.join(labels.counts(node))}"

@@ -28,7 +28,7 @@ use crate::random::Stream;
 use crate::threads::Workers;
 use crate::vectors;
 
-const BUDGET: Budget = Budget::Work { work: 7e8, patience: 60 };
+const BUDGET: Budget = Budget::Work { work: 7e8, patience: 35 };
 const LLOYD_STEPS: usize = 6;
 
 pub struct Clusterer {
@@ -223,6 +223,8 @@ impl ClusterAnts<'_> {
 }
 
 impl Ants for ClusterAnts<'_> {
+    const MINDS_ALL_SIZES: bool = false;
+
     fn numbers(&self) -> (usize, usize) {
         (self.clusterer.settings.population.unwrap_or(24), 8)
     }

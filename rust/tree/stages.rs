@@ -140,7 +140,7 @@ impl<'a> Search<'a> {
         }
         let leaves = chosen.unwrap_or(max_leaves);
         let stage = Stage {
-            aim: Aim::Best,
+            aim: chosen.map_or(Aim::Best, |_| Aim::Chosen),
             max_leaves: leaves,
             share,
             seed: seed.branch(0),

@@ -92,6 +92,9 @@ pub trait Ants: Sync {
     /// Whether the colony follows the paper: adaptive rates, and retuning.
     const IS_PAPER: bool = false;
 
+    /// Whether a record at a size other than the best one's keeps the search going.
+    const MINDS_ALL_SIZES: bool = true;
+
     /// The size of the population, and the number of ants in each iteration.
     fn numbers(&self) -> (usize, usize);
 
@@ -176,13 +179,13 @@ impl<'a> Colony<'a> {
     }
 
     /// Tells whether any newcomer set a record.
-    pub fn admit(&mut self, ants: &impl Ants, mut newcomers: Vec<Member>) -> bool {
+    pub fn admit<A: Ants>(&mut self, ants: &A, mut newcomers: Vec<Member>) -> bool {
         let before = self.members.first().map_or(f64::INFINITY, |best| best.loss);
         let mut improved = false;
         for member in &newcomers {
             if self.is_record(member.tree.leaves(), member.loss) {
                 self.by_size[member.tree.leaves() - 1] = Some(member.clone());
-                improved = true;
+                improved = A::MINDS_ALL_SIZES;
             }
         }
         // Newcomers go ahead of their equals, so the population can drift across a plateau.

@@ -13,8 +13,9 @@ use crate::tree::shape::{Node, Shape, Split, Tree};
 use crate::tree::table::mix;
 
 const WORK_PER_LEAF: f64 = 4.5e8;
-/// On fewer rows, a long search for the size mostly fits their noise.
+/// On fewer rows, a long search mostly fits their noise, which only [`Aim::Best`] asks for.
 const AMPLE_ROWS: f64 = 1000.0;
+const AMPLE_ROWS_AT_ONE_SIZE: f64 = 3000.0;
 const POPULATION: usize = 32;
 const ANTS: usize = 8;
 /// A child with at most this multiple of its parent's errors is close to it.
@@ -25,6 +26,8 @@ const CLOSE: f64 = 1.1;
 pub enum Aim {
     /// A good tree of every size.
     AllSizes,
+    /// The best tree of the size that validation chose.
+    Chosen,
     /// The best tree within the limits.
     Best,
 }
@@ -48,11 +51,13 @@ impl RefinedAnts<'_> {
         let leaves = self.max_leaves.clamp(2, 32);
         let cells = self.sample.rows.len() * self.sample.table.columns.len();
         let rows = f64::from(self.sample.count(&self.sample.rows));
-        // Good trees of each size are enough to choose among, and are soon found where an ant
-        // sees every feature.
-        let enough = if self.sight.is_partial() { 1.0 } else { 0.3 };
-        let share =
-            if self.aim == Aim::Best { 1.0 } else { (rows / AMPLE_ROWS).powi(2).min(enough) };
+        let share = match self.aim {
+            Aim::Best => 1.0,
+            Aim::Chosen => (rows / AMPLE_ROWS_AT_ONE_SIZE).min(1.0),
+            Aim::AllSizes if self.sight.is_partial() => (rows / AMPLE_ROWS).powi(2).min(1.0),
+            // Good trees are enough to choose among, and soon found where ants see every feature.
+            Aim::AllSizes => (rows / AMPLE_ROWS).powi(2).min(0.3),
+        };
         Budget::Work {
             work: WORK_PER_LEAF * leaves as f64 * share,
             patience: (12 * leaves.pow(2)).min(50 + cells / 2),
@@ -120,7 +125,7 @@ impl Ants for RefinedAnts<'_> {
     fn numbers(&self) -> (usize, usize) {
         match self.aim {
             Aim::AllSizes => (self.max_leaves, ANTS),
-            Aim::Best => (self.settings.population.unwrap_or(POPULATION), ANTS),
+            Aim::Chosen | Aim::Best => (self.settings.population.unwrap_or(POPULATION), ANTS),
         }
     }
 

@@ -56,29 +56,33 @@ impl Discretiser<'_> {
         boundaries: &[usize],
         workers: &Workers,
     ) -> Result<Vec<usize>> {
-        let (mut cuts, mut open) = (Vec::new(), vec![(0..classes.len(), boundaries)]);
-        while let Some((rows, boundaries)) = open.pop() {
+        let mut counts = vec![0; self.class_count];
+        classes.iter().for_each(|&class| counts[usize::from(class)] += 1);
+        let (mut cuts, mut open) = (Vec::new(), vec![(0..classes.len(), boundaries, counts)]);
+        while let Some((rows, boundaries, counts)) = open.pop() {
             workers.check()?;
-            if let Some(index) = self.best_cut(&classes[rows.clone()], rows.start, boundaries) {
+            let best = self.best_cut(&classes[rows.clone()], rows.start, boundaries, counts);
+            if let Some((index, [left, right])) = best {
                 let cut = boundaries[index];
                 cuts.push(cut);
-                open.push((rows.start..cut, &boundaries[..index]));
-                open.push((cut..rows.end, &boundaries[index + 1..]));
+                open.push((rows.start..cut, &boundaries[..index], left));
+                open.push((cut..rows.end, &boundaries[index + 1..], right));
             }
         }
         cuts.sort_unstable();
         Ok(cuts)
     }
 
-    /// The index of the best boundary, if it pays. `classes` starts at sorted row `offset`.
-    fn best_cut(&self, classes: &[u16], offset: usize, boundaries: &[usize]) -> Option<usize> {
+    /// The index of the best boundary, if it pays, and the class counts on its sides. `classes`
+    /// starts at sorted row `offset`, and `all` are their counts.
+    fn best_cut(
+        &self,
+        classes: &[u16],
+        offset: usize,
+        boundaries: &[usize],
+        all: Vec<usize>,
+    ) -> Option<(usize, [Vec<usize>; 2])> {
         let (rows, g) = (classes.len(), self.x_ln_x);
-        let counted = |classes: &[u16]| {
-            let mut counts = vec![0; self.class_count];
-            classes.iter().for_each(|&class| counts[usize::from(class)] += 1);
-            counts
-        };
-        let all = counted(classes);
         let (present, entropy) = self.describe(&all);
         let contenders = self.contenders(classes, offset, boundaries, &all);
         let (mut left, mut right, mut moved) = (vec![0; self.class_count], all, 0);
@@ -93,11 +97,10 @@ impl Discretiser<'_> {
             let sum = right.iter().fold(sum, |sum, &count| sum + g[count]) - g[rows - moved];
             let split_entropy = -sum / (rows as f64 * LN_2);
             if split_entropy < best.0 {
-                best = (split_entropy, Some(index));
+                best = (split_entropy, Some((index, [left.clone(), right.clone()])));
             }
         }
-        let (left, right) = classes.split_at(boundaries[best.1?] - offset);
-        let sides = [left, right].map(|side| self.describe(&counted(side)));
+        let sides = best.1.as_ref()?.1.each_ref().map(|side| self.describe(side));
         let after = sides[0].0 * sides[0].1 + sides[1].0 * sides[1].1;
         // 3^k overflows from 647 classes on, by when the 2 has long ceased to matter.
         let labelling = (3_f64.powf(present) - 2.0).log2().min(present * 3_f64.log2());
@@ -115,19 +118,26 @@ impl Discretiser<'_> {
         counts: &[usize],
     ) -> impl Iterator<Item = usize> + use<> {
         let (rows, g) = (classes.len(), self.x_ln_x);
-        let (mut left, mut sum) = (vec![0; self.class_count], 0.0);
-        let cross = |&class: &u16| {
-            let (count, all) = (&mut left[usize::from(class)], counts[usize::from(class)]);
-            sum += (g[*count + 1] - g[*count]) - (g[all - *count] - g[all - *count - 1]);
-            *count += 1;
-            sum
-        };
-        let sums: Vec<_> = classes.iter().map(cross).collect();
-        let purity = |moved: usize| sums[moved - 1] - g[moved] - g[rows - moved];
-        let purities: Vec<_> = boundaries.iter().map(|it| purity(it - offset)).collect();
-        let highest = purities.iter().fold(f64::MIN, |max, &it| if it > max { it } else { max });
-        let least = highest - g[rows] * (rows + self.class_count) as f64 * 4.0 * f64::EPSILON;
-        (0..boundaries.len()).filter(move |&index| purities[index] >= least)
+        let (mut left, mut sum, mut moved) = (vec![0; self.class_count], 0.0, 0);
+        let leeway = g[rows] * (rows + self.class_count) as f64 * 4.0 * f64::EPSILON;
+        let (mut least, mut leaders) = (f64::MIN, Vec::new());
+        for (index, boundary) in boundaries.iter().map(|it| it - offset).enumerate() {
+            while moved < boundary {
+                let class = usize::from(classes[moved]);
+                let (before, after) = (left[class], counts[class] - left[class]);
+                sum += (g[before + 1] - g[before]) - (g[after] - g[after - 1]);
+                (left[class], moved) = (before + 1, moved + 1);
+            }
+            let purity = sum - g[moved] - g[rows - moved];
+            if purity >= least {
+                if purity > least + 2.0 * leeway {
+                    leaders.clear();
+                }
+                least = least.max(purity - leeway);
+                leaders.push(index);
+            }
+        }
+        leaders.into_iter()
     }
 
     /// The number of classes present, and their entropy in bits.

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memchr3};
+use memchr::{memchr, memchr2_iter, memchr3};
 
 use crate::error::Result;
 use crate::threads::Workers;
@@ -156,24 +156,20 @@ impl<'a> Row<'a> {
         })
     }
 
-    /// As `nth`, but counts separators in bulk, since a label is often the last of many cells.
+    /// As `nth`, but only looks for separators, since a label is often the last of many cells.
     pub fn after(&mut self, mut skipped: usize) -> Option<Cell<'a>> {
-        const BLOCK: usize = 64;
-        let mut rest = self.rest?;
-        while skipped > BLOCK && self.separator != BLANKS && rest.len() > BLOCK {
-            let count = |byte| rest[..BLOCK].iter().map(|&it| u8::from(it == byte)).sum::<u8>();
-            let last = rest[..BLOCK].iter().rposition(|&it| it == self.separator);
-            if let (Some(last), 0) = (last, count(b'"')) {
-                skipped -= usize::from(count(self.separator));
-                rest = &rest[last + 1..];
-            } else {
-                self.rest = Some(rest);
-                self.next();
-                (rest, skipped) = (self.rest?, skipped - 1);
+        while skipped > 0 {
+            let rest = self.rest?;
+            let marks = memchr2_iter(self.separator, b'"', rest).take(skipped);
+            let plain = marks.take_while(|&at| rest[at] != b'"' && self.separator != BLANKS);
+            match plain.enumerate().last() {
+                Some((before, at)) => {
+                    (self.rest, skipped) = (Some(&rest[at + 1..]), skipped - before - 1)
+                }
+                None => (_, skipped) = (self.next(), skipped - 1),
             }
         }
-        self.rest = Some(rest);
-        self.nth(skipped)
+        self.next()
     }
 
     /// The number of cells left.

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evomark._extras import require
 from evomark._recording import LABEL_CHANNEL, STAGE, Annotations, Recording
@@ -65,27 +66,34 @@ def read_hypnogram(path: str | PathLike[str], seconds: float | None = None) -> A
         if seconds is None or not check_real("seconds", seconds) > 0:
             raise ValueError("a text hypnogram does not say how long a stage lasts; pass seconds")
         text = path.read_text(encoding="utf-8-sig", errors="replace")
-        stages: list[str] = []
-        titles = set()
-        gap = 0
-        for number, typed in enumerate(text.split("\n"), 1):
-            line = typed.strip(' \t\xa0,;"\x1a')
-            if gap and STAGE.fullmatch(line):
-                raise ValueError(f"line {gap} has an empty cell where a stage belongs")
-            # Two quotes alone are how pandas writes a missing value.
-            gap = number if typed == '""' else gap * (not line)
-            if STAGE.fullmatch(line):
-                stages.append(re.sub(r"\.0*$", "", line))
-            elif line and (stages or line in titles or _NO_TITLE.fullmatch(line)):
-                raise ValueError(f"line {number} has {line[:40]!r} where a stage belongs")
-            else:
-                titles.add(line)
-        if not stages:
-            raise ValueError("it holds no stages; expected UTF-8 text with one on each line")
+        stages = _stages(text.split("\n"))
     durations = np.full(len(stages), float(seconds))
-    return Annotations(
-        np.arange(len(stages)) * durations, durations, np.array(stages), str(path), True
-    )
+    return Annotations(np.arange(len(stages)) * durations, durations, stages, str(path), True)
+
+
+def _stages(lines: list[str]) -> NDArray[np.str_]:
+    """A night has thousands of lines but few spellings, so each is judged once."""
+    typed = {line: code for code, line in enumerate(dict.fromkeys(lines))}
+    codes = np.fromiter(map(typed.__getitem__, lines), np.intp, len(lines))
+    cells = [it.strip(' \t\xa0,;"\x1a') for it in typed]
+    is_stage = np.array([bool(STAGE.fullmatch(it)) for it in cells])[codes]
+    first, titles = is_stage.argmax() if is_stage.any() else len(lines), set()
+    for at in np.flatnonzero(~is_stage):
+        cell = cells[codes[at]]
+        # Two quotes alone are how pandas writes a missing value.
+        if lines[at] == '""':
+            later = (
+                it for it in range(at + 1, len(lines)) if cells[codes[it]] or lines[it] == '""'
+            )
+            if is_stage[next(later, at)]:
+                raise ValueError(f"line {at + 1} has an empty cell where a stage belongs")
+        if cell and (at > first or cell in titles or _NO_TITLE.fullmatch(cell)):
+            raise ValueError(f"line {at + 1} has {cell[:40]!r} where a stage belongs")
+        titles.add(cell)
+    if first == len(lines):
+        raise ValueError("it holds no stages; expected UTF-8 text with one on each line")
+    names = [re.sub(r"\.0*$", "", it) if STAGE.fullmatch(it) else "" for it in cells]
+    return np.array(names, dtype=str).take(codes[is_stage])
 
 
 def _open(path: Path) -> Any:

@@ -63,7 +63,7 @@ def subjects_in(facts: pd.DataFrame, groups: str | None) -> Any:
         subjects[unknown] = [f"row {it + 1}" for it in unknown]
         return subjects
     # A sample that is listed twice is one patient.
-    if facts.index.has_duplicates:
+    if _may_repeat(facts.index) and facts.index.has_duplicates:
         return np.asarray(facts.index)
     for name, column in facts.items():
         if role_of(str(name)) in (Role.ID, Role.ROW_NUMBER) and _repeats(column):
@@ -71,6 +71,12 @@ def subjects_in(facts: pd.DataFrame, groups: str | None) -> Any:
                 f"{name!r} repeats; if it names patients, give it as groups", stacklevel=3
             )
     return None
+
+
+def _may_repeat(ids: pd.Index) -> bool:
+    """Sorting hashes is several times quicker than building pandas' table of a million ids."""
+    hashes = np.sort(np.fromiter(map(hash, ids.to_numpy()), np.intp, len(ids)))
+    return bool((hashes[1:] == hashes[:-1]).any())
 
 
 def _repeats(column: "pd.Series[Any]") -> bool:

@@ -17,6 +17,8 @@ from evomark.io._text_signal import read_signal
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".asc", ".xy")
 _SYSTEM_FILES = ("__macosx", "thumbs.db", "desktop.ini")
 # Only the parsing runs without the GIL, so more would gain nothing.
+# Smaller files spend their time in Python, where threads only wait for each other.
+_WORTH_THREADS = 2**17
 _MAX_THREADS = 4
 
 
@@ -49,7 +51,8 @@ def read_signal_folder(path: str | PathLike[str]) -> SignalFolder:
     root = Path(path)
     files = _find_files(root)
     with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
-        has_positions, spans, signals = zip(*pool.map(_read, files), strict=True)
+        each = pool.map if files[0].stat().st_size > _WORTH_THREADS else map
+        has_positions, spans, signals = zip(*each(_read, files), strict=True)
     if len(set(has_positions)) > 1:
         one, two = (files[has_positions.index(it)] for it in (False, True))
         raise ValueError(f"{one} has one column of numbers but {two} has two; is one missing?")

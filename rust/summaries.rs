@@ -43,7 +43,7 @@ impl Statistic {
     }
 }
 
-/// A column for each group, in Fortran order. Zeros and NaN are skipped, or else both count as 0.
+/// A column for each group, in the matrix's order. Zeros and NaN are skipped, or else both count as 0.
 pub fn summarise(
     matrix: Matrix,
     groups: &[&[isize]],
@@ -57,15 +57,18 @@ pub fn summarise(
         "the fitted groups name a column that X lacks; fit again"
     );
     let mut summaries = vec![0.0; matrix.rows * groups.len()];
-    workers.fill(&mut summaries, matrix.rows, |first, summaries| {
-        let group = groups[first / matrix.rows];
-        let mut values = vec![0.0; group.len()];
-        for (row, summary) in summaries.iter_mut().enumerate() {
+    let line = if matrix.by_column { matrix.rows } else { groups.len().max(1) };
+    let largest = groups.iter().map(|group| group.len()).max().unwrap_or(0);
+    workers.fill(&mut summaries, line, |first, summaries| {
+        let (outer, mut values) = (first / line, vec![0.0; largest]);
+        for (inner, summary) in summaries.iter_mut().enumerate() {
+            let (row, group) = if matrix.by_column { (inner, outer) } else { (outer, inner) };
             let mut kept = 0;
-            for &column in group {
+            for &column in groups[group] {
                 let value = matrix.get(row, column as usize);
-                values[kept] = if value.is_nan() { 0.0 } else { value };
-                kept += usize::from(!skip_undetected || values[kept] != 0.0);
+                let value = if value.is_nan() { 0.0 } else { value };
+                values[kept] = value;
+                kept += usize::from(!skip_undetected | (value != 0.0));
             }
             *summary = statistic.of(&mut values[..kept]);
         }

@@ -91,7 +91,10 @@ def _hypnogram(n: int) -> Entrants:
 def _wfdb(n: int) -> Entrants:
     stem = write_ecg(scratch(), "record", n, SEED)
     return partial(readers.read_wfdb, stem), {
-        "wfdb": lambda: (wfdb.read_record(stem), wfdb.read_annotations(f"{stem}.atr"))
+        "wfdb": lambda: (
+            wfdb.read_record(stem, layout="uniform"),
+            wfdb.read_annotations(f"{stem}.atr"),
+        )
     }
 
 
@@ -167,10 +170,8 @@ _GENERATORS = {
 }
 
 CASES = [
-    Case(
-        "read_table: tall", "n x 30", (100, 20_000), partial(_table, columns=30), library="pandas"
-    ),
-    Case("read_table: wide", "100 x n", (30, 5000), partial(_table, 100), library="pandas"),
+    Case("read_table: tall", "n x 30", (100, 20_000), partial(_table, columns=30)),
+    Case("read_table: wide", "100 x n", (30, 5000), partial(_table, 100)),
     Case("read_signal", "n points", (300, 50_000), _signal),
     Case("read_signal_folder", "n x 5,000", (4, 50), _folder),
     Case("read_edf", "n seconds x 4", (60, 3600), _edf, library="edfio"),

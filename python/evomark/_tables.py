@@ -17,7 +17,10 @@ def as_table(estimator: Any, X: Any, *, reset: bool, accept_sparse: str | bool =
     # scikit-learn's checks take longer than most predictions, and plain floats need none.
     values = X.to_numpy() if type(X) is pd.DataFrame else X
     if _is_plain(values):
-        if reset or not _has_fitted_columns(estimator, X):
+        if reset and type(X) is pd.DataFrame and _are_names(X.columns):
+            estimator.feature_names_in_ = X.columns.to_numpy(object, copy=True)
+            estimator.n_features_in_ = X.shape[1]
+        elif reset or not _has_fitted_columns(estimator, X):
             validate_data(estimator, X, reset=reset, skip_check_array=True)
         return contiguous(values)
     if isinstance(X, np.ma.MaskedArray):
@@ -44,8 +47,12 @@ def _is_plain(X: Any) -> bool:
     return type(X) is np.ndarray and X.dtype in FLOATS and X.ndim == 2 and X.size > 0
 
 
+def _are_names(columns: pd.Index) -> bool:
+    return columns.inferred_type == "string" and not columns.hasnans and columns.is_unique
+
+
 def _has_fitted_columns(estimator: Any, X: Any) -> bool:
     names = getattr(estimator, "feature_names_in_", None)
     if type(X) is pd.DataFrame:
-        return names is not None and X.columns.tolist() == names.tolist()
+        return names is not None and np.array_equal(X.columns.to_numpy(object), names)
     return names is None and X.shape[1] == estimator.n_features_in_

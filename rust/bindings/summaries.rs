@@ -9,7 +9,7 @@ use super::matrix::Floats;
 use super::threads;
 use crate::summaries::{Statistic, summarise};
 
-/// `groups` are all members end to end, and each group's size. The result is flat, by group.
+/// `groups` are all members end to end, and each group's size. The result is flat.
 #[pyfunction]
 pub fn summarise_groups<'py>(
     py: Python<'py>,

@@ -11,6 +11,8 @@ from evomark._signals import Floats
 from evomark.evaluation._folds import Indices
 
 _DRAWS = 200
+# Poisson weights of mean 1, as 256 equally likely values: looking one up beats drawing it.
+_POISSON = np.repeat(np.arange(6, dtype=np.float32), [94, 94, 47, 16, 4, 1])
 _Z = 1.96
 # Resampling predictions misses how the models themselves vary from cohort to cohort.
 _WIDENING = 1.3
@@ -47,7 +49,9 @@ def intervals(
     count, size, random = passes[0].scores.shape[1], units.max() + 1, np.random.default_rng(0)
     draws: dict[str, list[Any]] = {name: [] for name in scores}
     for held in passes:
-        times = random.poisson(1, (-(-_DRAWS // len(passes)), size)).astype(np.float32)
+        times = _POISSON.take(
+            random.integers(256, size=(-(-_DRAWS // len(passes)), size), dtype=np.uint8)
+        )
         cells = y * count + held.predicted
         confusion = np.array([np.bincount(cells, it[units], count**2) for it in times])
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -144,7 +144,7 @@ class EEGFeatures(TransformerMixin, BaseEstimator):
         epochs = self._epochs(X, reset=False)
         if epochs.shape[1] != len(self.channel_names_):
             raise ValueError(f"X has {epochs.shape[1]} channels, but fit saw {self.channel_names_}")
-        batches = gen_batches(len(epochs), max(1, _SAMPLES_AT_ONCE // epochs.shape[2]))
+        batches = gen_batches(len(epochs), max(1, _SAMPLES_AT_ONCE // epochs[0].size))
         table = np.vstack(
             [np.column_stack(list(self._measure(epochs[it]).values())) for it in batches]
         )
@@ -198,16 +198,23 @@ class EEGFeatures(TransformerMixin, BaseEstimator):
         return {name: (float(low), float(high)) for name, (low, high) in bands.items()}
 
     def _measure(self, epochs: NDArray[Any]) -> measures.Columns:
-        columns: measures.Columns = {}
-        for at, (name, kind) in enumerate(
-            zip(self.channel_names_, self.channel_types_, strict=True)
-        ):
-            samples = np.ascontiguousarray(epochs[:, at], dtype=np.float64)
+        """Channels of one type are measured together, as if they were more epochs."""
+        found: dict[int, measures.Columns] = {}
+        for kind in set(self.channel_types_):
+            own = [at for at, it in enumerate(self.channel_types_) if it == kind]
+            samples = np.ascontiguousarray(epochs[:, own].reshape(-1, epochs.shape[2]), np.float64)
             channel = measures.Channel(samples, float(self.fs or 0), self.bands_, self.n_jobs)
             eeg = [_EEG_FAMILIES[family] for family in self.features]
+            features: measures.Columns = {}
             for family in eeg if kind == "eeg" else _OTHER_TYPES.get(kind, ("", []))[1]:
-                columns |= {f"{name}_{feature}": it for feature, it in family(channel).items()}
-        return columns
+                features |= family(channel)
+            for slot, at in enumerate(own):
+                found[at] = {name: it[slot :: len(own)] for name, it in features.items()}
+        return {
+            f"{name}_{feature}": column
+            for at, name in enumerate(self.channel_names_)
+            for feature, column in found[at].items()
+        }
 
     def _warn_if_flat(self, epochs: NDArray[Any], suspects: NDArray[np.intp]) -> None:
         used = [kind not in ("misc", "stim") for kind in self.channel_types_]

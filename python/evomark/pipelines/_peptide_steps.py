@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from evomark._tables import as_table
 from evomark.preprocessing import ProteinAggregator
 from evomark.preprocessing._bins import CLASS_MARK, refuse_negative
-from evomark.preprocessing._proteins import parse_mapping
+from evomark.preprocessing._proteins import Proteins, parse_mapping
 
 
 class CheckPeptides(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -38,12 +38,12 @@ class CheckPeptides(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 class EncodedProteins(ProteinAggregator):
     """Accepts a selection without any mapped peptide, and the encoder's column for each class."""
 
-    def _proteins(self, names: list[str]) -> list[list[str]]:
+    def _proteins(self, names: list[str]) -> list[Proteins]:
         known = parse_mapping(self.mapping)
 
-        def proteins(name: str) -> list[str]:
+        def proteins(name: str) -> Proteins:
             peptide, mark, label = name.rpartition(CLASS_MARK)
-            for_class = [protein + mark + label for protein in known.get(peptide.strip(), [])]
+            for_class = tuple(it + mark + label for it in known.get(peptide.strip(), ()))
             return known.get(name.strip(), for_class)
 
         return [proteins(name) for name in names]

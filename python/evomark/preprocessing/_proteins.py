@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from functools import cache
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from evomark._names import input_names
 from evomark._signals import Floats
 from evomark._tables import as_intensities
 from evomark._validation import check_count, check_option
+
+Proteins: TypeAlias = tuple[str, ...]
 
 
 class ProteinAggregator(TransformerMixin, BaseEstimator):
@@ -85,28 +88,28 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         # scikit-learn keeps only names that are text, but peptide ids are often numbers.
         self._columns = _column_names(X)
         names = self._columns or list(input_names(self))
+        by_entry: dict[Proteins, list[int]] = defaultdict(list)
+        for column, proteins in enumerate(self._proteins(names)):
+            by_entry[proteins].append(column)
+        unmapped = by_entry.pop((), [])
+        if unmapped and self.unmapped == "raise":
+            raise ValueError(f"column {names[unmapped[0]]!r} has no protein in the mapping")
+        alone = {names[column]: [column] for column in unmapped if self.unmapped == "keep"}
         columns: dict[str, list[int]] = defaultdict(list)
-        alone = {}
-        for column, (name, proteins) in enumerate(zip(names, self._proteins(names), strict=True)):
-            if len(proteins) == 1:
-                columns[proteins[0]].append(column)
-            elif not proteins and self.unmapped == "raise":
-                raise ValueError(f"column {name!r} has no protein in the mapping")
-            elif not proteins and self.unmapped == "keep":
-                alone[name] = [column]
-            elif self.shared != "drop":
+        for proteins, own in by_entry.items():
+            if len(proteins) == 1 or self.shared != "drop":
                 for protein in proteins[: None if self.shared == "all" else 1]:
-                    columns[protein].append(column)
+                    columns[protein] += own
         if clashes := alone.keys() & columns.keys():
             raise ValueError(f"{min(clashes)!r} names both a protein and a column without one")
         fewest = check_count("min_peptides", self.min_peptides)
-        kept = {protein: it for protein, it in sorted(columns.items()) if len(it) >= fewest} | alone
+        kept = {it: columns[it] for it in sorted(columns) if len(columns[it]) >= fewest} | alone
         if not kept:
             raise ValueError(
                 f"no protein has min_peptides={fewest} peptides among the columns, with "
                 f"shared={self.shared!r}"
             )
-        self.peptides_ = {protein: np.array(it) for protein, it in kept.items()}
+        self.peptides_ = {protein: np.array(sorted(it)) for protein, it in kept.items()}
         uses = np.bincount(np.concatenate(list(self.peptides_.values())), minlength=len(names))
         self.dropped_ = np.flatnonzero(uses == 0)
         return self
@@ -120,7 +123,7 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         groups = list(self.peptides_.values())
         members = np.concatenate(groups).astype(np.intp), [len(group) for group in groups]
         flat = _core.summarise_groups(table, members, self.statistic, self.undetected == "skip")
-        return flat.reshape(len(groups), -1).T
+        return flat.reshape(len(table), -1, order="C" if table.flags.c_contiguous else "F")
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
         check_is_fitted(self, "peptides_")
@@ -132,16 +135,16 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
-    def _proteins(self, names: list[str]) -> list[list[str]]:
+    def _proteins(self, names: list[str]) -> list[Proteins]:
         """The proteins of each column."""
         if self.mapping is None:
-            return [[name] for name in names]
+            return [(name,) for name in names]
         known = parse_mapping(self.mapping)
-        found = [known.get(name.strip(), []) for name in names]
+        found = [known.get(name.strip(), ()) for name in names]
         # Keys beyond the last position belong to a wider table, from before some selection.
         positions = map(str, range(len(names)))
         if not any(found) and not self._columns and known.keys() <= set(positions):
-            found = [known.get(str(position), []) for position in range(len(names))]
+            found = [known.get(str(position), ()) for position in range(len(names))]
         if not any(found):
             raise ValueError(
                 f"the mapping matches no column: its peptides are like {list(known)[:3]}, but the "
@@ -151,22 +154,26 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         return found
 
 
-def parse_mapping(mapping: Any) -> dict[str, list[str]]:
+def parse_mapping(mapping: Any) -> dict[str, Proteins]:
     if not isinstance(mapping, Mapping | pd.Series):
         raise ValueError(f"mapping must be a dict or a pandas Series, got {type(mapping).__name__}")
-    known: dict[str, list[str]] = {}
+    known: dict[str, Proteins] = {}
+    # Many peptides name the same protein.
+    parse_text = cache(_parse_entry)
     for peptide, entry in mapping.items():
-        listed = known.setdefault(str(peptide).strip(), [])
-        # Nearly every entry is one bare name.
-        if type(entry) is str and not listed and ";" not in entry and (name := entry.strip()):
-            listed.append(name)
-            continue
-        entries = sorted(entry) if isinstance(entry, set | frozenset) else entry
-        for text in entries if pd.api.types.is_list_like(entries) else [entries]:
-            for protein in [] if pd.isna(text) else map(str.strip, str(text).split(";")):
-                if protein and protein not in listed:
-                    listed.append(protein)
+        proteins = parse_text(entry) if type(entry) is str else _parse_entry(entry)
+        if (name := str(peptide).strip()) in known:
+            proteins = _parse_entry([*known[name], *proteins])
+        known[name] = proteins
     return known
+
+
+def _parse_entry(entry: Any) -> Proteins:
+    if not isinstance(entry, str):
+        entries = sorted(entry) if isinstance(entry, set | frozenset) else entry
+        entries = entries if pd.api.types.is_list_like(entries) else [entries]
+        entry = ";".join(str(it) for it in entries if not pd.isna(it))
+    return tuple(dict.fromkeys(filter(None, map(str.strip, entry.split(";")))))
 
 
 def _column_names(X: Any) -> list[str]:

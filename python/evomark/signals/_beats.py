@@ -113,13 +113,13 @@ def match_beats(
     found, marked = as_positions("peaks", peaks), as_positions("annotated", annotated)
     if not (found.size and marked.size):
         return np.full(len(found), -1)
-    nearest = np.searchsorted(marked[1:] + marked[:-1], 2 * found)
+    nearest = np.searchsorted((marked[1:] + marked[:-1]) >> 1, found)
     beat = marked[nearest]
-    distances = np.abs(beat - found)
-    lost = distances > tolerance * fs
+    lost = np.abs(beat - found) > tolerance * fs
     # Of the peaks around one beat, the nearest wins, or the earlier of two.
-    lost[1:] |= np.abs(beat[1:] - found[:-1]) <= distances[1:]
-    lost[:-1] |= np.abs(beat[:-1] - found[1:]) < distances[:-1]
+    borders = (found[1:] + found[:-1]) >> 1
+    lost[1:] |= beat[1:] <= borders
+    lost[:-1] |= beat[:-1] > borders
     nearest[lost] = -1
     return nearest
 

@@ -40,7 +40,7 @@ def plot_tree(
     tree, paths = labels.tree, labels.tree.paths()
     if tree.n_leaves > _MOST_LEAVES:
         raise ValueError(
-            f"{tree.n_leaves} leaves are too many to draw, over the limit of {_MOST_LEAVES}; use export_text"
+            f"{tree.n_leaves} leaves are too many to draw (at most {_MOST_LEAVES}); use export_text"
         )
     is_leaf = tree.is_leaf
     boxes = [

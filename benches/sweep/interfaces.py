@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 from sklearn.model_selection import GridSearchCV
@@ -16,7 +15,7 @@ from benches.panels import genetic_peer
 from benches.sweep.files import write_ecg, write_folder, write_table
 from benches.sweep.inputs import SEED, labelled_signals, scratch, table
 from benches.sweep.measures import SAMPLE, by_triples
-from benches.sweep.race import Call, Case, Entrants
+from benches.sweep.race import Call, Case, Entrants, Peak
 from benches.sweep.recordings import mne_features
 from benches.sweep.tables import binned_targets, fast_select, validated_lickety
 from evomark import pipelines
@@ -124,9 +123,17 @@ def _searched(method: _Method, n: int) -> Entrants:
     return search(ours(random_state=SEED)), {name: search(theirs())}
 
 
+_WITH_PEAK = """
+from evomark.cli import main
+main(standalone_mode=False)
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])"""
+
+
 def _evomark(*words: object) -> Call:
-    command = [Path(sys.executable).with_name("evomark"), *map(str, words)]
-    return partial(subprocess.run, command, check=True, capture_output=True)
+    command = [sys.executable, "-c", _WITH_PEAK, *map(str, words)]
+    return lambda: Peak(
+        1024 * int(subprocess.run(command, check=True, capture_output=True).stdout.split()[-1])
+    )
 
 
 def _script(code: str, *words: object) -> Call:

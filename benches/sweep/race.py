@@ -17,6 +17,10 @@ Entrants = tuple[Call, dict[str, Call]]
 _PATIENCE = 4
 
 
+class Peak(int):
+    """What a call returns if its memory is that of another process, in bytes."""
+
+
 @dataclass(frozen=True)
 class Case:
     """`build(size)` gives our call and the peers'. The sizes are small, usual and ten times that.
@@ -92,8 +96,10 @@ def _measure(call: Call, warm_up: Call | None, sender: Connection) -> None:
         warm_up()
     sender.send(None)
     started = time.perf_counter()
-    memory = memory_added(call)
+    returned: list[object] = []
+    memory = memory_added(lambda: returned.append(call()))
     first = time.perf_counter() - started
     sender.send(None)
+    memory = int(peak) if isinstance(peak := returned.pop(), Peak) else memory
     sender.send((min(first, best_time(call, 0.15)) if first < 1 else first, memory))
     signal.pause()

@@ -240,3 +240,17 @@ def test_proven_optima_of_depth_three(name):
     X, _, y, _ = real_data.uci(name)
     model = quick(max_depth=3, max_iter="auto").fit(X, y)
     assert ((model.predict(X) != y).sum(), True) == real_data.best_known(name, 3)
+
+
+@given(st.integers(0, 9999), st.integers(2, 12), st.integers(2, 4))
+def test_the_seed_is_as_good_as_cart_of_any_size(seed, leaves, classes):
+    # Distinct weights leave CART no ties to break by chance.
+    rng = np.random.default_rng(seed)
+    X, y, weights = (
+        rng.random((150, 4), "f4"),
+        rng.integers(0, classes, 150),
+        rng.uniform(1, 2, 150),
+    )
+    ours = quick(max_leaf_nodes=leaves, max_iter=1).fit(X, y, weights)
+    cart = DecisionTreeClassifier(max_leaf_nodes=leaves).fit(X, y, weights)
+    assert ours.score(X, y, weights) >= cart.score(X, y, weights) - 1e-6

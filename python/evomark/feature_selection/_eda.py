@@ -27,6 +27,7 @@ from evomark.feature_selection._judge import Judge
 
 _LARGEST_UNCAPPED = 50
 _MAX_CLASSES = 100
+_MAX_POPULATION = 100_000
 _MAX_RESAMPLES = 10_000
 
 
@@ -178,7 +179,8 @@ class EDASelector(ProgressMixin, Selector):
             units * len(self.classes_) + classes, return_inverse=True, return_counts=True
         )
         settings, rows = self._settings(), np.arange(len(table))
-        check_size("population_size x max_features", settings.population, settings.max_size)
+        population = check_count("population_size", settings.population, 2, _MAX_POPULATION)
+        check_size("population_size x max_features", population, settings.max_size)
         resamples = self._resamples(classes, units, settings.seed)
         judge = None
         if self.estimator is not None:

@@ -264,3 +264,34 @@ def test_a_compressed_file_may_not_expand_past_the_limit(tmp_path, monkeypatch):
     assert_clean(read_table(write(tmp_path / "t.csv.gz", CLEAN)))
     with pytest.raises(ValueError, match="its content is larger than the limit"):
         read_table(write(tmp_path / "t.csv.gz", CLEAN * 100))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "label,g,empty\n1,a,1.5,\n2,b,2.5,\n3,a,3.5,\n",
+        "id,label,g\ns1,a,1.5,\ns2,b,2.5,\ns3,a,3.5,\n",
+        "label,g\na,1.5,\nb,2.5,\na,3.5,\n",
+        "id,label,g,,\ns1,a,1.5,,\ns2,b,2.5\ns3,a,3.5\n",
+        "id,label,g,notes\ns1,a,1.5\ns2,b,2.5,redo\ns3,a,3.5\n",
+        "id,label,g,x|1\ns|1,a,1.5,7\ns|2,b,2.5,7\ns|3,a,3.5,7\n",
+    ],
+)
+def test_cells_at_the_end_of_a_row_shift_nothing(tmp_path, text):
+    (tmp_path / "t.csv").write_text(text)
+    table = read_table(tmp_path / "t.csv")
+    assert (table.y.tolist(), table.X["g"].tolist()) == (list("aba"), [1.5, 2.5, 3.5])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("label,g,h\np,a,1.5,\nq,b,2.5,\nr,a,3.5,\n", "one cell more than its header"),
+        ("id,label,g\ns1,a,1.5,\ns2,b,2.5,redo\ns3,a,3.5,\n", "4 cells where 3 belong"),
+        ("id,label,g,h\ns1,a,1.5,7\ns2,b,2.5\ns3,a,3.5,9\n", "line 3 has 3 cells"),
+    ],
+)
+def test_an_unclear_end_of_a_row_is_refused(tmp_path, text, cause):
+    (tmp_path / "t.csv").write_text(text)
+    with pytest.raises(ValueError, match=cause):
+        read_table(tmp_path / "t.csv")

@@ -93,7 +93,7 @@ def _stages(lines: list[str]) -> NDArray[np.str_]:
     if first == len(lines):
         raise ValueError("it holds no stages; expected UTF-8 text with one on each line")
     names = [re.sub(r"\.0*$", "", it) if STAGE.fullmatch(it) else "" for it in cells]
-    return np.array(names, dtype=str).take(codes[is_stage])
+    return np.asarray(np.array(names)[codes[is_stage]])
 
 
 def _open(path: Path) -> Any:

@@ -1,19 +1,15 @@
-"""The table in a delimited text file or a workbook, whatever surrounds it."""
+"""The table in delimited text, whatever surrounds it."""
 
 from collections import Counter
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from evomark._extras import require
-from evomark.io._cells import Kind, Rows, holds
+from evomark._signals import Floats
+from evomark.io._cells import Kind, Kinds, Rows, holds
 from evomark.io._grid import Grid
-from evomark.io._reading import locating
+from evomark.io._roles import Role, counts_rows, role_of
 
-EXCEL = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _HEAD_ROWS, _HEAD_BYTES = 200, 2**17
 
 
@@ -21,31 +17,7 @@ class NoTableError(ValueError):
     pass
 
 
-def workbook_grid(path: Path) -> Grid:
-    """The table on the first sheet, or else the only one there is."""
-    require("python_calamine", "excel")
-    grids = {}
-    with pd.ExcelFile(path, engine="calamine") as book:
-        sheets = book.sheet_names
-        listed = f"its sheets are {', '.join(map(repr, sheets))}"
-        for sheet in sheets:
-            cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
-            text = cells.to_csv(sep="\t", header=False, index=False).encode()
-            origin = f"on sheet {sheet!r}; {listed}; put the table first" * (len(sheets) > 1)
-            try:
-                with locating(origin):
-                    grids[sheet] = replace(text_grid(text, "\t"), origin=origin)
-            except NoTableError:
-                continue
-            if sheet == sheets[0]:
-                break
-    if len(grids) != 1:
-        found = "several sheets hold a table, but not the first" if grids else "it holds no table"
-        raise ValueError(f"{found}; {listed}")
-    return next(iter(grids.values()))
-
-
-def text_grid(text: bytes, separators: str = "\t;|,") -> Grid:
+def text_grid(text: bytes, separators: str = "\t;,|") -> Grid:
     head, width = _head(text, separators)
     at = _header_row(head, width)
     names = head.cells(at)
@@ -62,21 +34,60 @@ def named_grid(rows: Rows, names: list[str], width: int) -> Grid:
     blank &= counts <= kinds.shape[1]
     if blank.all():
         raise NoTableError("it has a header but no rows")
-    if width == len(names) + 1 and kinds[:, -1].any():
-        # R leaves the column of row names out of the header.
+    if width == len(names) + 1 and _opens_with_row_names(
+        rows[~blank], names, values[~blank, 0], kinds[~blank]
+    ):
         names = ["", *names]
     named = len(names) - next((at for at, it in enumerate(reversed(names)) if it), 0)
     if width < named or kinds[:, len(names) :].any():
         width = len(names)
-    if (odd := (counts != width) & ~blank).any():
-        row = int(odd.argmax())
+    odd = np.flatnonzero((counts != width) & ~blank)
+    # Some programs stop a row at its last filled cell. That is safe where no data could follow.
+    spare = (at for at in range(named, 0, -1) if role_of(names[at - 1]) is not Role.NOTE)
+    last = kinds[odd, counts[odd].clip(1, kinds.shape[1]) - 1]
+    odd = odd[
+        (counts[odd] < next(spare, 0))
+        | (counts[odd] > len(names))
+        | (last == 0) & (counts[odd] != len(names))
+    ]
+    if len(odd):
+        row = int(odd[0])
         raise ValueError(
             f"line {rows.line(row)} has {counts[row]} cells where {width} belong: "
-            f"{rows.typed(row)!r}"
+            f"{rows.typed(row)!r}; keep the separators of empty cells"
         )
     names = names + [""] * (kinds.shape[1] - len(names))
     used = [at for at, name in enumerate(names) if name or kinds[:, at].any()]
     return Grid(names, values, kinds, rows.texts).take(np.flatnonzero(~blank), used)
+
+
+def _opens_with_row_names(rows: Rows, names: list[str], first: Floats, kinds: Kinds) -> bool:
+    """Rows are a cell longer than the header if R wrote them, or if each ends in a separator."""
+    filled = np.count_nonzero(kinds[:, -1])
+    if 2 * filled > len(rows):
+        return True
+    if role_of(names[0]) in (Role.ID, Role.ROW_NUMBER, Role.SUBJECT):
+        # Then the ids follow R's row numbers, or are the first column themselves.
+        return (
+            counts_rows(first)
+            and _are_names(rows, kinds, 1)
+            and holds(kinds[:, 1], Kind.TEXT).all().item()
+        )
+    if not _are_names(rows, kinds, 0):
+        return False
+    if not (filled or counts_rows(first)):
+        raise ValueError(
+            f"its rows have one cell more than its header, so {names[0]!r} could name the first "
+            "column or the second; give every column a name"
+        )
+    return True
+
+
+def _are_names(rows: Rows, kinds: Kinds, column: int) -> bool:
+    is_whole = holds(kinds[:, column], Kind.TEXT | Kind.PLAIN).all()
+    return bool(is_whole) and len(set(rows.texts(np.arange(len(rows)), [column])[:, 0])) == len(
+        rows
+    )
 
 
 def _head(text: bytes, separators: str) -> tuple[Rows, int]:

@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import evomark
 from evomark.io._atomic import staged
-from evomark.io._reading import check_size, naming
+from evomark.io._reading import check_bytes, naming
 
 FORMAT = 1
 MAX_BYTES = 2**30
@@ -68,7 +68,7 @@ def load_with_notes(path: Path) -> tuple[Any, dict[str, Any]]:
     import skops.io
 
     with naming(path):
-        check_size(path.stat().st_size, MAX_BYTES)
+        check_bytes(path.stat().st_size, MAX_BYTES)
         content = path.read_bytes()
         _check_expansion(content, "it")
         _require_trusted(content, "it")
@@ -92,7 +92,7 @@ def _check_expansion(content: bytes, subject: str) -> None:
         methods = {it.compress_type for it in archive.infolist()}
         if "schema.json" not in sizes or methods - {ZIP_STORED, ZIP_DEFLATED}:
             raise ValueError("it was not written by save_model")
-        check_size(sum(sizes.values()), MAX_BYTES, f"{subject}, unpacked,")
+        check_bytes(sum(sizes.values()), MAX_BYTES, f"{subject}, unpacked,")
         uses: dict[object, int] = {}
 
         def note_use(node: dict[str, Any]) -> None:
@@ -100,7 +100,7 @@ def _check_expansion(content: bytes, subject: str) -> None:
                 uses[node.get("__id__") or object()] = sizes.get(name, 0)
 
         json.loads(archive.read("schema.json"), object_hook=note_use)
-    check_size(sum(uses.values()), MAX_BYTES, f"{subject}, unpacked,")
+    check_bytes(sum(uses.values()), MAX_BYTES, f"{subject}, unpacked,")
 
 
 def _require_trusted(content: bytes, subject: str) -> None:

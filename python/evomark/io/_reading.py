@@ -25,7 +25,7 @@ def _account(error: Exception) -> str:
     return f"it is damaged ({error!r})" if is_cryptic or not str(error) else str(error)
 
 
-def check_size(size: int, limit: int, subject: str = "it") -> None:
+def check_bytes(size: int, limit: int, subject: str = "it") -> None:
     if size > limit:
         raise ValueError(f"{subject} is larger than the limit of {limit / 2**30:g} GiB")
 

@@ -13,12 +13,13 @@ from evomark.io._arff import arff_grid
 from evomark.io._facts import batches_in, labels_in, only_label, subjects_in
 from evomark.io._features import model_features, text_columns, training_features
 from evomark.io._grid import Grid
-from evomark.io._grid_text import EXCEL, text_grid, workbook_grid
+from evomark.io._grid_text import text_grid
 from evomark.io._layout import as_sheet, joined, with_samples_in_rows
 from evomark.io._matlab import matlab_grid
-from evomark.io._reading import check_size, locating, naming
+from evomark.io._reading import check_bytes, locating, naming
 from evomark.io._roles import Request, Role, role_of, set_apart
 from evomark.io._unpack import MAX_BYTES, read_utf8
+from evomark.io._workbook import EXCEL, workbook_grid
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def _read(
     path: Path, request: Request, sheet: pd.DataFrame | None
 ) -> tuple[Grid, pd.DataFrame | None, dict[str, str]]:
     """A row for each sample; their descriptions, if the format keeps them apart; and proteins."""
-    check_size(path.stat().st_size, MAX_BYTES)
+    check_bytes(path.stat().st_size, MAX_BYTES)
     if path.suffix.lower() == ".mat":
         return matlab_grid(path), None, {}
     if path.suffix.lower() in EXCEL:
@@ -135,6 +136,6 @@ def _with_class(grid: Grid, request: Request, sheet: pd.DataFrame | None) -> Gri
 
 def _read_sheet(path: Path) -> pd.DataFrame:
     with naming(path):
-        check_size(path.stat().st_size, MAX_BYTES)
+        check_bytes(path.stat().st_size, MAX_BYTES)
         is_workbook = path.suffix.lower() in EXCEL
         return as_sheet(workbook_grid(path) if is_workbook else text_grid(read_utf8(path)))

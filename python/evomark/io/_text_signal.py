@@ -19,7 +19,7 @@ from evomark.io._cells import (
     split_cells,
     unclear_mark,
 )
-from evomark.io._reading import check_size, naming, refuse_binary
+from evomark.io._reading import check_bytes, naming, refuse_binary
 
 MAX_BYTES = 2**31
 
@@ -57,7 +57,7 @@ def read_signal(path: str | PathLike[str]) -> tuple[Floats | None, Floats]:
     """
     path = Path(path)
     with naming(path):
-        check_size(path.stat().st_size, MAX_BYTES)
+        check_bytes(path.stat().st_size, MAX_BYTES)
         # Only digits matter, so a header in another encoding does no harm.
         text = path.read_bytes().removeprefix(codecs.BOM_UTF8)
         refuse_binary(text)

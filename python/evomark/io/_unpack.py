@@ -6,7 +6,7 @@ from typing import Any
 from pandas.io.common import get_handle, infer_compression  # type: ignore[import-not-found]
 
 from evomark.io._cells import line_at
-from evomark.io._reading import check_size, refuse_binary
+from evomark.io._reading import check_bytes, refuse_binary
 
 MAX_BYTES = 2**35
 # Past this, a compressed file is measured before it is held in memory.
@@ -30,7 +30,7 @@ def _unpacked(path: Path) -> bytes:
         text: bytes = file.handle.read(_UNMEASURED)
         size = len(text)
         while piece := file.handle.read(2**24):
-            check_size(size := size + len(piece), MAX_BYTES, "its content")
+            check_bytes(size := size + len(piece), MAX_BYTES, "its content")
     if size > len(text):
         with _opened(path) as file:
             text = file.handle.read(size)

@@ -53,7 +53,7 @@ def fit_classifier_tree(
     data: tuple[NDArray[Any], NDArray[np.uint16], Floats],
     max_leaves: int | None,
     penalty: float,
-    folds: list[tuple[NDArray[np.uint32], NDArray[np.uint32]]],
+    validation: tuple[list[tuple[NDArray[np.uint32], NDArray[np.uint32]]], float],
     on_step: Callable[[], bool] | None,
 ) -> dict[str, Any]: ...
 def fit_cluster_tree(

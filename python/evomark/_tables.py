@@ -15,7 +15,7 @@ FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 def as_table(estimator: Any, X: Any, *, reset: bool, accept_sparse: str | bool = False) -> Any:
     """Check `X` without copying float32 or float64. The core finds infinities as it reads."""
     # scikit-learn's checks take longer than most predictions, and plain floats need none.
-    values = X.to_numpy() if type(X) is pd.DataFrame else X
+    values = X.to_numpy() if _is_numeric_frame(X) else X
     if _is_plain(values):
         if reset and type(X) is pd.DataFrame and _are_names(X.columns):
             estimator.feature_names_in_ = X.columns.to_numpy(object, copy=True)
@@ -41,6 +41,13 @@ def as_intensities(estimator: Any, X: Any, *, reset: bool) -> NDArray[Any]:
 
 def contiguous(table: NDArray[Any]) -> NDArray[Any]:
     return table if table.flags.forc and table.flags.aligned else np.array(table, order="C")
+
+
+def _is_numeric_frame(X: Any) -> bool:
+    """Any other frame would become an array of objects."""
+    return type(X) is pd.DataFrame and all(
+        isinstance(it, np.dtype) and it.kind in "fiu" for it in set(X.dtypes.to_numpy())
+    )
 
 
 def _is_plain(X: Any) -> bool:

@@ -64,9 +64,8 @@ def encode_classes(y: Any, n_samples: int) -> tuple[NDArray[Any], NDArray[np.int
             raise ValueError(f"y has a missing label (NaN) in row {missing[0]}; drop or label it")
         if labels.dtype.kind == "f" and np.isinf(labels).any():
             raise ValueError(f"y contains infinity in row {np.isinf(labels).argmax()}")
-    if plain and 2 * len((coded := np.unique(labels, return_inverse=True))[0]) <= n_samples:
-        return coded
-    check_classification_targets(labels)
+    if not plain:
+        check_classification_targets(labels)
     return np.unique(labels, return_inverse=True)
 
 

@@ -122,7 +122,7 @@ pub fn fit_classifier_tree(
     data: (Floats, PyReadonlyArray1<u16>, PyReadonlyArray1<f64>),
     max_leaves: Option<usize>,
     penalty: f64,
-    folds: Vec<(Rows, Rows)>,
+    validation: (Vec<(Rows, Rows)>, f64),
     on_step: Option<Py<PyAny>>,
 ) -> PyResult<FittedRecord> {
     let (matrix, classes, weights) = (data.0.matrix()?, data.1.as_slice()?, data.2.as_slice()?);
@@ -134,7 +134,8 @@ pub fn fit_classifier_tree(
         settings: (&settings).into(),
         max_leaves: max_leaves.unwrap_or(usize::MAX),
         penalty,
-        folds: folds.iter().map(fold).collect(),
+        folds: validation.0.iter().map(fold).collect(),
+        rows_per_unit: validation.1,
     };
     let fitted = threads::run(py, settings.n_jobs, Duration::MAX, on_step.as_ref(), |workers| {
         classifier.fit(&Labelled { matrix, classes, weights }, workers)

@@ -31,6 +31,8 @@ pub struct Classifier {
     pub penalty: f64,
     /// With any folds, they choose the number of leaves.
     pub folds: Vec<Fold>,
+    /// How many held-out rows are worth one independent one.
+    pub rows_per_unit: f64,
 }
 
 impl Classifier {
@@ -52,7 +54,7 @@ impl Classifier {
         let greedy = search.seed_tree(all, clock)?;
         let folds = self.folds.iter().map(|fold| (sample(&fold.train), sample(&fold.test)));
         let validation = search.validate(folds, clock)?;
-        let chosen = choose_size(&validation);
+        let chosen = choose_size(&validation, self.rows_per_unit);
         let (trees, Colony { history, pheromone, .. }) =
             search.finish(all, &greedy, chosen, clock)?;
 

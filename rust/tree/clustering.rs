@@ -28,7 +28,7 @@ use crate::random::Stream;
 use crate::threads::Workers;
 use crate::vectors;
 
-const BUDGET: Budget = Budget::Work { work: 7e8, patience: 35 };
+const BUDGET: Budget = Budget::Work { work: 2.5e9, patience: 150 };
 const LLOYD_STEPS: usize = 6;
 
 pub struct Clusterer {
@@ -224,6 +224,11 @@ impl ClusterAnts<'_> {
 
 impl Ants for ClusterAnts<'_> {
     const MINDS_ALL_SIZES: bool = false;
+
+    /// Clear clusters are found at once. The longer gains have kept coming, the likelier another.
+    fn patience(most: usize, gained: usize) -> usize {
+        most.min(25 + 5 * gained)
+    }
 
     fn numbers(&self) -> (usize, usize) {
         (self.clusterer.settings.population.unwrap_or(24), 8)

@@ -66,9 +66,11 @@ impl HeldOut {
 /// Of the sizes that beat chance, the one with the lowest error; or else one leaf. The error alone
 /// cannot tell: on noise some size is always lowest, and with uneven classes a tree that finds
 /// half of the cases may err as often as one that finds none.
-pub fn choose_size(by_size: &[HeldOut]) -> Option<usize> {
-    let informative =
-        (1..).zip(by_size).filter(|(size, it)| it.beats_chance(least_evidence(*size)));
+/// `alike` rows are together worth one independent row.
+pub fn choose_size(by_size: &[HeldOut], alike: f64) -> Option<usize> {
+    let informative = (1..)
+        .zip(by_size)
+        .filter(|(size, it)| it.beats_chance(least_evidence(*size) * alike.sqrt()));
     let best = informative.min_by(|a, b| a.1.error().total_cmp(&b.1.error()));
     (!by_size.is_empty()).then(|| best.map_or(1, |(size, _)| size))
 }

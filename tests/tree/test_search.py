@@ -165,6 +165,15 @@ def test_a_clear_marker_of_four_cases_is_kept(rng, cv, class_weight):
     assert (model.get_n_leaves(), model.score(X, y)) == (2, 1)
 
 
+def test_many_rows_of_few_patients_are_no_more_evidence(rng):
+    patients, model = np.arange(20).repeat(30), quick(leaf_penalty="auto")
+    cohorts = rng.normal(size=(10, 20, 5))[:, patients] + rng.normal(0, 0.1, (10, 600, 5))
+    sizes = [model.fit(X, patients % 2, groups=patients).get_n_leaves() for X in cohorts]
+    assert sizes.count(1) >= 7
+    marked = np.c_[cohorts[0], patients % 2]
+    assert model.fit(marked, patients % 2, groups=patients).get_n_leaves() == 2
+
+
 def test_noise_mostly_gets_one_leaf(rng):
     model = quick(leaf_penalty="auto")
     sizes = [model.fit(rng.random((100, 5)), np.arange(100) % 2).get_n_leaves() for _ in range(10)]

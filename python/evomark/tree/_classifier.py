@@ -14,7 +14,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from evomark import _core
 from evomark._progress import with_callbacks
 from evomark._signals import Floats
-from evomark._splits import inner_folds
+from evomark._splits import inner_folds, number_groups
 from evomark._tables import as_table
 from evomark._validation import (
     MAX_CLASSES,
@@ -27,6 +27,8 @@ from evomark.tree._base import Algorithm, ColonyTree, MaxIter
 
 # With fewer rows, a held-out fold says nothing about the size.
 _FEWEST_TO_VALIDATE = 20
+# Fewer patients could never show a split to be real, however clear it is.
+_FEWEST_UNITS = 12
 # Even a validated leaf must put right this share of the weight.
 _NEGLIGIBLE = 1e-6
 
@@ -182,9 +184,12 @@ class ACOTreeClassifier(ClassifierMixin, ColonyTree):
 
         settings = self._colony_settings(n_rows, started)._replace(seed=seed)
         data = (table, classes.astype(np.uint16), weights)
+        validation = (folds, _rows_per_unit(classes, groups) if folds else 1.0)
         n_runs = len(folds) + 2 if folds else 1
         with self._reporting(n_runs * _core.COLONY_STEPS, X, y) as on_step:
-            fitted = _core.fit_classifier_tree(settings, data, max_leaves, penalty, folds, on_step)
+            fitted = _core.fit_classifier_tree(
+                settings, data, max_leaves, penalty, validation, on_step
+            )
             self.training_errors_ = self._store(fitted)
             self.validation_errors_ = dict(enumerate(fitted["validation"], 1))
         if folds and not self.validation_errors_:
@@ -246,3 +251,14 @@ class ACOTreeClassifier(ClassifierMixin, ColonyTree):
                 classes
             ]
         return weights
+
+
+def _rows_per_unit(classes: NDArray[np.intp], groups: ArrayLike | None) -> float:
+    """The rows of a group that is all of one class are together one piece of evidence."""
+    if groups is None:
+        return 1.0
+    units = number_groups(groups, len(classes))
+    first = np.unique(units, return_index=True)[1]
+    is_pure = np.bincount(units, classes != classes[first][units]) == 0
+    alike = np.where(is_pure, np.bincount(units), 1)[units].mean()
+    return float(max(1, min(alike, len(classes) / _FEWEST_UNITS)))

@@ -95,6 +95,11 @@ pub trait Ants: Sync {
     /// Whether a record at a size other than the best one's keeps the search going.
     const MINDS_ALL_SIZES: bool = true;
 
+    /// How many idle iterations end a search whose last gain came in iteration `gained`.
+    fn patience(most: usize, _gained: usize) -> usize {
+        most
+    }
+
     /// The size of the population, and the number of ants in each iteration.
     fn numbers(&self) -> (usize, usize);
 
@@ -229,7 +234,11 @@ impl<'a> Colony<'a> {
 
             let tenths = (10.0 * progress) as usize;
             progress = match budget {
-                Budget::Work { patience, .. } if idle >= patience => 1.0,
+                Budget::Work { patience, .. }
+                    if idle >= A::patience(patience, iteration + 1 - idle) =>
+                {
+                    1.0
+                }
                 Budget::Work { work: limit, .. } => work as f64 / limit,
                 Budget::Iterations(count) => (iteration + 1) as f64 / count as f64,
                 Budget::UntilTime => clock.progress(started),

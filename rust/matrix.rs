@@ -42,6 +42,21 @@ impl<'a> Matrix<'a> {
         }
     }
 
+    /// `N` values of a column from row `first` on. The last row repeats if they run out.
+    #[inline(always)]
+    pub fn run_down<const N: usize>(&self, first: usize, column: usize) -> [f64; N] {
+        let ((down, across), mut run) = (self.strides(), [0.0; N]);
+        let place = |at: usize| (first + at).min(self.rows - 1) * down + column * across;
+        match self.values {
+            Values::Double(values) if down == 1 && first + N <= self.rows => {
+                run.copy_from_slice(&values[place(0)..][..N]);
+            }
+            Values::Double(values) => (0..N).for_each(|at| run[at] = values[place(at)]),
+            Values::Single(values) => (0..N).for_each(|at| run[at] = values[place(at)].into()),
+        }
+        run
+    }
+
     /// One column at the given rows. NaN is a missing value; an infinity is an error.
     pub fn column(&self, column: usize, rows: &[u32]) -> Result<Vec<f64>> {
         let values: Vec<_> = rows.iter().map(|&row| self.get(row as usize, column)).collect();

@@ -1,8 +1,17 @@
 //! One statistic of each group of columns, as for the peptides of a protein.
 
+use std::array::from_fn;
+
+use fearless_simd::dispatch;
+
 use crate::error::{Error, Result, require};
 use crate::matrix::Matrix;
 use crate::threads::Workers;
+use crate::vectors;
+
+/// Groups are small and uneven, so the vectors run across rows.
+const LANES: usize = 16;
+type Lanes = [f64; LANES];
 
 #[derive(Debug, Clone, Copy)]
 pub enum Statistic {
@@ -24,20 +33,64 @@ impl Statistic {
         }
     }
 
-    /// 0 if there are no values.
-    fn of(self, values: &mut [f64]) -> f64 {
-        let count = values.len();
-        if matches!(self, Self::Median | Self::Mode) {
-            values.sort_unstable_by(f64::total_cmp);
+    /// For each lane. Values that do not count are infinite, and a lane of none gives 0.
+    #[inline(always)]
+    fn of(self, values: &mut [Lanes]) -> Lanes {
+        let counts = fold(values, 0.0, |count, _| count + 1.0);
+        let mut found = match self {
+            Self::Mean => {
+                let sums = fold(values, 0.0, |sum, value| sum + value);
+                from_fn(|lane| sums[lane] / counts[lane])
+            }
+            Self::Max => fold(values, f64::MIN, f64::max),
+            Self::Median | Self::Mode => {
+                sort(values);
+                from_fn(|lane| self.of_sorted(&values[..counts[lane] as usize], lane))
+            }
+        };
+        found.iter_mut().zip(counts).for_each(|(it, n)| *it = if n > 0.0 { *it } else { 0.0 });
+        found
+    }
+
+    #[inline(always)]
+    fn of_sorted(self, values: &[Lanes], lane: usize) -> f64 {
+        match (self, values.len()) {
+            (_, 0) => 0.0,
+            (Self::Median, count) => {
+                values[(count - 1) / 2][lane].midpoint(values[count / 2][lane])
+            }
+            _ => {
+                let runs = values.chunk_by(|a, b| a[lane] == b[lane]).rev();
+                runs.max_by_key(|run| run.len()).map_or(0.0, |run| run[0][lane])
+            }
         }
-        match self {
-            _ if count == 0 => 0.0,
-            Self::Mean => values.iter().sum::<f64>() / count as f64,
-            Self::Max => values.iter().copied().fold(f64::MIN, f64::max),
-            Self::Median => values[(count - 1) / 2].midpoint(values[count / 2]),
-            Self::Mode => {
-                let runs = values.chunk_by(|a, b| a == b).rev();
-                runs.max_by_key(|run| run.len()).map_or(0.0, |run| run[0])
+    }
+}
+
+#[inline(always)]
+fn fold(values: &[Lanes], start: f64, step: impl Fn(f64, f64) -> f64) -> Lanes {
+    let mut states = [start; LANES];
+    for lanes in values {
+        for (state, &value) in states.iter_mut().zip(lanes) {
+            *state = if value < f64::INFINITY { step(*state, value) } else { *state };
+        }
+    }
+    states
+}
+
+/// Batcher's odd-even merge sort, whose steps are the same in every lane.
+#[inline(always)]
+fn sort(values: &mut [Lanes]) {
+    let levels = values.len().next_power_of_two().ilog2();
+    for level in 0..levels {
+        for gap in (0..=level).rev().map(|it| 1 << it) {
+            for low in 0..values.len() - gap {
+                let leads = (low & gap == 0) == (gap == 1 << level);
+                if leads && low >> (level + 1) == (low + gap) >> (level + 1) {
+                    let (a, b) = (values[low], values[low + gap]);
+                    values[low] = from_fn(|at| if a[at] < b[at] { a[at] } else { b[at] });
+                    values[low + gap] = from_fn(|at| if a[at] < b[at] { b[at] } else { a[at] });
+                }
             }
         }
     }
@@ -56,22 +109,26 @@ pub fn summarise(
         groups.iter().all(|group| group.iter().all(is_column)),
         "the fitted groups name a column that X lacks; fit again"
     );
+    let (level, undetected) =
+        (vectors::selected()?.1, if skip_undetected { f64::INFINITY } else { 0.0 });
     let mut summaries = vec![0.0; matrix.rows * groups.len()];
-    let line = if matrix.by_column { matrix.rows } else { groups.len().max(1) };
-    let largest = groups.iter().map(|group| group.len()).max().unwrap_or(0);
-    workers.fill(&mut summaries, line, |first, summaries| {
-        let (outer, mut values) = (first / line, vec![0.0; largest]);
-        for (inner, summary) in summaries.iter_mut().enumerate() {
-            let (row, group) = if matrix.by_column { (inner, outer) } else { (outer, inner) };
-            let mut kept = 0;
-            for &column in groups[group] {
-                let value = matrix.get(row, column as usize);
-                let value = if value.is_nan() { 0.0 } else { value };
-                values[kept] = value;
-                kept += usize::from(!skip_undetected | (value != 0.0));
+    // A piece is what lies together in memory: one group's column, or a few rows of every group.
+    let (width, height) =
+        if matrix.by_column { (1, matrix.rows) } else { (groups.len().max(1), LANES) };
+    workers.fill(&mut summaries, width * height, |first, summaries| {
+        let (top, left) = if matrix.by_column { (0, first / height) } else { (first / width, 0) };
+        let mut values = Vec::new();
+        dispatch!(level, _ => for (tile, rows) in summaries.chunks_mut(LANES * width).enumerate() {
+            for (at, group) in groups[left..][..width].iter().enumerate() {
+                values.resize(group.len(), [0.0; LANES]);
+                for (lanes, &column) in values.iter_mut().zip(*group) {
+                    let run: Lanes = matrix.run_down(top + tile * LANES, column as usize);
+                    *lanes = from_fn(|at| if run[at].abs() > 0.0 { run[at] } else { undetected });
+                }
+                let found = statistic.of(&mut values);
+                rows.chunks_exact_mut(width).zip(found).for_each(|(row, it)| row[at] = it);
             }
-            *summary = statistic.of(&mut values[..kept]);
-        }
+        });
         Ok(())
     })?;
     Ok(summaries)

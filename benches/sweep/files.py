@@ -47,7 +47,7 @@ def _write_signal(path: Path, x: Any) -> Path:
 
 
 def write_ecg(folder: Path, name: str, seconds: int, seed: int) -> Path:
-    x, peaks, symbols = datasets.make_ecg(seconds, 250, random_state=seed)
+    x, peaks, symbols = datasets.make_ecg(seconds, 250, ectopic_share=0.3, random_state=seed)
     wfdb.wrsamp(name, 250, ["mV"], ["II"], x[:, None], fmt=["16"], write_dir=str(folder))
     wfdb.wrann(name, "atr", peaks, list(symbols), write_dir=str(folder))
     return folder / name

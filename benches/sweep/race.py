@@ -84,7 +84,8 @@ def _in_child(call: Call, warm_up: Call | None, limit: float | None) -> Any:
         answers.recv()
         return answers.recv()
     finally:
-        os.killpg(child.pid or 0, signal.SIGKILL)
+        assert child.pid
+        os.killpg(child.pid, signal.SIGKILL)
         child.join()
 
 

@@ -46,7 +46,7 @@ def contiguous(table: NDArray[Any]) -> NDArray[Any]:
 def _is_numeric_frame(X: Any) -> bool:
     """Any other frame would become an array of objects."""
     return type(X) is pd.DataFrame and all(
-        isinstance(it, np.dtype) and it.kind in "fiu" for it in set(X.dtypes.to_numpy())
+        isinstance(it, np.dtype) and it.kind in "fiu" for it in X.dtypes.unique()
     )
 
 

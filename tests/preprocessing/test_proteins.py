@@ -22,7 +22,10 @@ MAPPING = {"a": "P", " b": ["Q"], "shared": "Q; P", "absent": "R", "stray": None
 @given(st.integers(0, 2**32), st.sampled_from(list(STATISTICS)), st.sampled_from(["skip", "zero"]))
 def test_statistics_follow_their_definitions(seed, statistic, undetected):
     rng = np.random.default_rng(seed)
-    table, proteins = rng.choice([np.nan, 0, -1, 2, 3.5], (6, 15)), rng.integers(0, 5, 15)
+    values = [np.nan, 0, *np.arange(-1, rng.choice([3, 40]), 0.5)]
+    table = rng.choice(values, (rng.integers(1, 40), rng.integers(1, 90)))
+    table = table.astype(rng.choice(["f4", "f8"]), order=rng.choice(["C", "F"]))
+    proteins = rng.integers(0, rng.integers(1, 8), table.shape[1])
 
     def summary(values):
         values = [it for it in np.nan_to_num(values).tolist() if it or undetected == "zero"]

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import f1_score
 
@@ -18,6 +20,23 @@ def test_units_offset_and_polarity_change_nothing(feature_set):
         assert_allclose(
             beat_features(changed, 360, PEAKS, feature_set), plain, rtol=1e-3, atol=1e-4
         )
+
+
+POSITIONS = st.sets(st.integers(0, 60), min_size=1).map(sorted)
+
+
+@given(POSITIONS, POSITIONS, st.integers(0, 20), st.sampled_from([0, 10**10]))
+def test_beats_are_paired_if_mutually_nearest(peaks, marks, tolerance, offset):
+    def nearest(to, among):
+        return min(among, key=lambda it: abs(it - to))
+
+    def partner(peak):
+        mark = nearest(peak, marks)
+        is_pair = nearest(mark, peaks) == peak and abs(mark - peak) <= tolerance
+        return marks.index(mark) if is_pair else -1
+
+    found = match_beats(np.add(peaks, offset), np.add(marks, offset), 1, tolerance)
+    assert found.tolist() == list(map(partner, peaks))
 
 
 def test_the_papers_eight_features():

@@ -1,6 +1,9 @@
 """Labels, patients and batches, from the columns that were set apart."""
 
+import re
+import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +12,8 @@ import pandas as pd
 
 from evomark.io._reading import find_channel
 from evomark.io._roles import Role, role_of
+
+_WHOLE = re.compile(r"^(-?\d+)[.,]0+$")
 
 
 def labels_in(
@@ -22,21 +27,17 @@ def labels_in(
             f"{candidates or [*others(), *facts.columns]}"
         )
     column = _column(facts, label, Role.LABEL)
-    codes, levels = pd.factorize(column)
+    codes, levels = pd.factorize(column.to_numpy(object))
     if (missing := codes < 0).any():
         raise ValueError(
             f"{missing.sum()} samples have no {column.name!r}, "
             f"such as {column.index[missing][0]!r}; label or remove them"
         )
     # An accent may be typed as one character or two, and a class as 1 or 1.0.
-    spellings = pd.Series(levels, dtype=str).str.normalize("NFC")
-    spellings = spellings.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
-    distinct = spellings.drop_duplicates().sort_values()
-    if (clash := distinct.str.lower().duplicated(keep=False)).any():
-        raise ValueError(
-            f"the labels {distinct[clash].tolist()} differ only in letter case; "
-            "spell each class one way"
-        )
+    spellings = [_WHOLE.sub(r"\1", unicodedata.normalize("NFC", str(it))) for it in levels]
+    alike = Counter(it.lower() for it in set(spellings))
+    if clash := sorted({it for it in spellings if alike[it.lower()] > 1}):
+        raise ValueError(f"the labels {clash} differ only in letter case; spell each class one way")
     return np.array(spellings, dtype=str)[codes]
 
 

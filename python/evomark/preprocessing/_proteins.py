@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
+from itertools import accumulate, chain, repeat
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -79,14 +80,23 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Match the columns of `X` to proteins."""
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
+        """As `fit` and then `transform`, with `X` checked once."""
+        return self._summarise(self._fit(X))
+
+    def _fit(self, X: ArrayLike) -> NDArray[Any]:
         self.__dict__.pop("peptides_", None)
         check_option("statistic", self.statistic, "mean", "median", "mode", "max")
         check_option("shared", self.shared, "drop", "first", "all")
         check_option("unmapped", self.unmapped, "drop", "keep", "raise")
         check_option("undetected", self.undetected, "skip", "zero")
-        as_intensities(self, X, reset=True)
+        table = as_intensities(self, X, reset=True)
         # scikit-learn keeps only names that are text, but peptide ids are often numbers.
-        self._columns = _column_names(X)
+        known = getattr(self, "feature_names_in_", None)
+        self._columns: list[str] = _column_names(X) if known is None else known.tolist()
         names = self._columns or list(input_names(self))
         by_entry: dict[Proteins, list[int]] = defaultdict(list)
         for column, proteins in enumerate(self._proteins(names)):
@@ -109,10 +119,13 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
                 f"no protein has min_peptides={fewest} peptides among the columns, with "
                 f"shared={self.shared!r}"
             )
-        self.peptides_ = {protein: np.array(sorted(it)) for protein, it in kept.items()}
-        uses = np.bincount(np.concatenate(list(self.peptides_.values())), minlength=len(names))
-        self.dropped_ = np.flatnonzero(uses == 0)
-        return self
+        members = np.fromiter(chain.from_iterable(map(sorted, kept.values())), np.intp)
+        ends = list(accumulate(map(len, kept.values())))
+        self.peptides_ = {
+            it: members[start:end] for it, start, end in zip(kept, [0, *ends], ends, strict=False)
+        }
+        self.dropped_ = np.flatnonzero(np.bincount(members, minlength=len(names)) == 0)
+        return table
 
     def transform(self, X: ArrayLike) -> Floats:
         """Return a column for each protein, in the order of their names."""
@@ -120,8 +133,11 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         table, columns = as_intensities(self, X, reset=False), _column_names(X)
         if columns and self._columns and columns != self._columns:
             raise ValueError("X must have the columns that fit saw, in the same order")
+        return self._summarise(table)
+
+    def _summarise(self, table: NDArray[Any]) -> Floats:
         groups = list(self.peptides_.values())
-        members = np.concatenate(groups).astype(np.intp), [len(group) for group in groups]
+        members = np.concatenate(groups).astype(np.intp), list(map(len, groups))
         flat = _core.summarise_groups(table, members, self.statistic, self.undetected == "skip")
         return flat.reshape(len(table), -1, order="C" if table.flags.c_contiguous else "F")
 
@@ -140,7 +156,7 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         if self.mapping is None:
             return [(name,) for name in names]
         known = parse_mapping(self.mapping)
-        found = [known.get(name.strip(), ()) for name in names]
+        found = list(map(known.get, map(str.strip, names), repeat(())))
         # Keys beyond the last position belong to a wider table, from before some selection.
         positions = map(str, range(len(names)))
         if not any(found) and not self._columns and known.keys() <= set(positions):
@@ -157,14 +173,16 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
 def parse_mapping(mapping: Any) -> dict[str, Proteins]:
     if not isinstance(mapping, Mapping | pd.Series):
         raise ValueError(f"mapping must be a dict or a pandas Series, got {type(mapping).__name__}")
-    known: dict[str, Proteins] = {}
+    names = list(map(str.strip, map(str, mapping.keys())))
+    entries = mapping.tolist() if isinstance(mapping, pd.Series) else mapping.values()
     # Many peptides name the same protein.
-    parse_text = cache(_parse_entry)
-    for peptide, entry in mapping.items():
-        proteins = parse_text(entry) if type(entry) is str else _parse_entry(entry)
-        if (name := str(peptide).strip()) in known:
-            proteins = _parse_entry([*known[name], *proteins])
-        known[name] = proteins
+    parse = cache(_parse_entry) if set(map(type, entries)) == {str} else _parse_entry
+    proteins = list(map(parse, entries))
+    known = dict(zip(names, proteins, strict=True))
+    if len(known) < len(names):
+        known = dict.fromkeys(names, ())
+        for name, own in zip(names, proteins, strict=True):
+            known[name] = tuple(dict.fromkeys(known[name] + own))
     return known
 
 
@@ -173,6 +191,8 @@ def _parse_entry(entry: Any) -> Proteins:
         entries = sorted(entry) if isinstance(entry, set | frozenset) else entry
         entries = entries if pd.api.types.is_list_like(entries) else [entries]
         entry = ";".join(str(it) for it in entries if not pd.isna(it))
+    if ";" not in entry:
+        return (name,) if (name := entry.strip()) else ()
     return tuple(dict.fromkeys(filter(None, map(str.strip, entry.split(";")))))
 
 

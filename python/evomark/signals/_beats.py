@@ -113,7 +113,9 @@ def match_beats(
     found, marked = as_positions("peaks", peaks), as_positions("annotated", annotated)
     if not (found.size and marked.size):
         return np.full(len(found), -1)
-    nearest = np.searchsorted((marked[1:] + marked[:-1]) >> 1, found)
+    # Unlike a binary search, interpolation starts from its last answer. Ties go to the earlier.
+    places = np.interp(found - 0.25, marked, np.arange(len(marked), dtype=np.float64))
+    nearest: NDArray[np.intp] = places.round().astype(np.intp)
     beat = marked[nearest]
     lost = np.abs(beat - found) > tolerance * fs
     # Of the peaks around one beat, the nearest wins, or the earlier of two.

@@ -8,13 +8,11 @@ import warnings
 
 import evomark
 from benches.sweep import files, interfaces, measures, recordings, tables
-from benches.sweep.race import Case, Result, run
+from benches.sweep.race import SLACK, Case, Result, excess_growth, run
 from benches.timing import duration, header, processor, row
 
 CASES = [*measures.CASES, *tables.CASES, *recordings.CASES, *files.CASES, *interfaces.CASES]
 _FLOOR = 2
-# Ten times the size may cost this much more than the job's own growth, for sorting and caches.
-_SLACK = 1.8
 _RECORDS = {
     "Annotations",
     "EcgRecord",
@@ -58,8 +56,8 @@ def main() -> None:
             f"{large.memory / 1e6:,.0f} MB",
             (peers or large.peer).replace("_", "-"),
         )
-        if (growth := large.seconds / usual.seconds) > _SLACK * 10**case.power:
-            faults.append(f"{case.name} takes {growth:.0f} times as long at ten times the size")
+        if (excess := excess_growth(case, usual, large)) > SLACK:
+            faults.append(f"{case.name} grows {excess:.1f} times as fast as its job")
         if not case.library:
             worst = min(results, key=lambda it: it.ratio)
             gaps.append((worst.ratio, case, worst))

@@ -15,6 +15,8 @@ Call = Callable[[], object]
 Entrants = tuple[Call, dict[str, Call]]
 # A peer is stopped once it has taken this multiple of our time, and at least a second.
 _PATIENCE = 4
+# A larger input may cost this much more than the job's own growth, for sorting and caches.
+SLACK = 1.8
 
 
 class Peak(int):
@@ -57,6 +59,18 @@ def run(case: Case) -> list[Result]:
         _race(entrants, small, case.warm_peers)
         for entrants in (small, *(case.build(case.sizes[1] * it) for it in (1, 10)))
     ]
+
+
+def excess_growth(case: Case, usual: Result, large: Result) -> float:
+    """Our growth in time, as a multiple of the job's own.
+
+    A step from the cache to main memory looks like growth too, but happens only once. So a case
+    that seems to grow too fast is timed again at three times the largest size.
+    """
+    if (excess := large.seconds / usual.seconds / 10**case.power) <= SLACK:
+        return excess
+    ours, small = (case.build(it)[0] for it in (30 * case.sizes[1], case.sizes[0]))
+    return _in_child(ours, small, None)[0] / large.seconds / 3**case.power
 
 
 def _race(entrants: Entrants, small: Entrants, warm_peers: bool) -> Result:

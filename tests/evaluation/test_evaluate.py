@@ -35,8 +35,19 @@ def test_scores_equal_scikit_learns(seed, count):
     assert found["balanced_accuracy"] == pytest.approx(
         metrics.balanced_accuracy_score(y, predicted)
     )
+    areas = [metrics.roc_auc_score(y == it, scores[:, it]) for it in range(count)]
+    assert found["roc_auc"] == pytest.approx(areas[1] if count == 2 else np.mean(areas))
     area = metrics.roc_auc_score(y == 1, scores[:, 1], sample_weight=times[0])
     assert _areas(y == 1, scores[:, 1], np.arange(30), times) == pytest.approx([area])
+
+
+def test_scores_that_are_nan_are_refused():
+    class Broken(LogisticRegression):
+        def predict_proba(self, X):
+            return np.full((len(X), 2), np.nan)
+
+    with pytest.raises(ValueError, match="Broken gave NaN"):
+        evaluate(Broken(), np.eye(20), np.arange(20) % 2)
 
 
 def test_the_positive_class_is_stated_and_can_be_set(cohort):

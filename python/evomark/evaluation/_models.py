@@ -83,7 +83,9 @@ def predict_and_score(model: Any, X: Any) -> tuple[Any, Floats]:
         *steps, model = (step for _, step in model.steps if step not in (None, "passthrough"))
         for step in steps:
             X = step.transform(X)
-    return model.predict(X), _class_scores(model, X)
+    if np.isnan(scores := _class_scores(model, X)).any():
+        raise ValueError(f"{type(model).__name__} gave NaN as a score, so it cannot be ranked")
+    return model.predict(X), scores
 
 
 def _class_scores(model: Any, X: Any) -> Floats:

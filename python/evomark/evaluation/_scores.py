@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import metrics
 
 from evomark._signals import Floats
 from evomark.evaluation._folds import Indices
@@ -28,13 +27,8 @@ class HeldOut:
 
 def point_scores(y: Indices, passes: list[HeldOut], positive: int | None) -> dict[str, float]:
     """Means over the passes. Without a positive class, each class is set against the rest."""
-    count, rows = passes[0].scores.shape[1], []
-    for held in passes:
-        areas = [
-            metrics.roc_auc_score(y == it, held.scores[:, it]) for it in _targets(count, positive)
-        ]
-        confusion = metrics.confusion_matrix(y, held.predicted, labels=np.arange(count))
-        rows.append(_from_confusion(confusion, positive) | {"roc_auc": np.mean(areas)})
+    once = np.ones((1, 1))
+    rows = [_weighted(y, np.zeros_like(y), held, positive, once) for held in passes]
     return {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
 
 
@@ -52,15 +46,9 @@ def intervals(
         times = _POISSON.take(
             random.integers(256, size=(-(-_DRAWS // len(passes)), size), dtype=np.uint8)
         )
-        cells = y * count + held.predicted
-        confusion = np.array([np.bincount(cells, it[units], count**2) for it in times])
         with np.errstate(divide="ignore", invalid="ignore"):
-            areas = [
-                _areas(y == it, held.scores[:, it], units, times)
-                for it in _targets(count, positive)
-            ]
-            found = _from_confusion(confusion.reshape(-1, count, count), positive)
-        for name, values in (found | {"roc_auc": np.mean(areas, axis=0)}).items():
+            found = _weighted(y, units, held, positive, times)
+        for name, values in found.items():
             draws[name].extend(values[np.isfinite(values)])
 
     # A perfect score has no spread, so the number of units bounds the precision too.
@@ -82,6 +70,18 @@ def intervals(
         low, high = lowest + (1 - lowest) * np.clip([centre - half, centre + half], 0, 1)
         result[name] = (float(min(low, score)), float(max(high, score)))
     return result
+
+
+def _weighted(
+    y: Indices, units: Indices, held: HeldOut, positive: int | None, times: Any
+) -> dict[str, Floats]:
+    """Every score under each row of unit weights."""
+    count = held.scores.shape[1]
+    cells = y * count + held.predicted
+    confusion = np.array([np.bincount(cells, it[units], count**2) for it in times])
+    areas = [_areas(y == it, held.scores[:, it], units, times) for it in _targets(count, positive)]
+    found = _from_confusion(confusion.reshape(-1, count, count), positive)
+    return found | {"roc_auc": np.mean(areas, axis=0)}
 
 
 def _targets(count: int, positive: int | None) -> range | list[int]:

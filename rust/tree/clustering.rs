@@ -176,7 +176,10 @@ impl ClusterAnts<'_> {
             &starts.map(|&row| self.points.get(row as usize).to_vec()).collect::<Vec<_>>(),
         );
         for _ in (0..LLOYD_STEPS).take_while(|_| !self.clock.is_up()) {
-            classes = self.nearest(&self.points.centres(&classes, count));
+            let moved = self.nearest(&self.points.centres(&classes, count));
+            if std::mem::replace(&mut classes, moved) == classes {
+                break;
+            }
         }
         let (depth, workers) = (self.clusterer.settings.max_depth, Workers::inline());
         // A tree cut short would have too few clusters to be of use.

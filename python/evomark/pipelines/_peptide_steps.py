@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from evomark._tables import as_table
 from evomark.preprocessing import ProteinAggregator
 from evomark.preprocessing._bins import CLASS_MARK, refuse_negative
-from evomark.preprocessing._proteins import Proteins, parse_mapping
+from evomark.preprocessing._proteins import Entry, parse_mapping, split_entry
 
 
 class CheckPeptides(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -38,12 +38,12 @@ class CheckPeptides(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 class EncodedProteins(ProteinAggregator):
     """Accepts a selection without any mapped peptide, and the encoder's column for each class."""
 
-    def _proteins(self, names: list[str]) -> list[Proteins]:
+    def _entries(self, names: list[str]) -> list[Entry]:
         known = parse_mapping(self.mapping)
 
-        def proteins(name: str) -> Proteins:
+        def entry(name: str) -> Entry:
             peptide, mark, label = name.rpartition(CLASS_MARK)
-            for_class = tuple(it + mark + label for it in known.get(peptide.strip(), ()))
-            return known.get(name.strip(), for_class)
+            proteins = split_entry(known.get(peptide.strip(), ""))
+            return known.get(name.strip(), tuple(it + mark + label for it in proteins))
 
-        return [proteins(name) for name in names]
+        return [entry(name) for name in names]

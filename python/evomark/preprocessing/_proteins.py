@@ -1,8 +1,7 @@
 """Peptide columns summarised by protein."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, chain, repeat
 from typing import Any, Literal, Self, TypeAlias
 
@@ -18,7 +17,8 @@ from evomark._signals import Floats
 from evomark._tables import as_intensities
 from evomark._validation import check_count, check_option
 
-Proteins: TypeAlias = tuple[str, ...]
+# A peptide's proteins, as the mapping spells them or already split.
+Entry: TypeAlias = str | tuple[str, ...]
 
 
 class ProteinAggregator(TransformerMixin, BaseEstimator):
@@ -98,18 +98,10 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         known = getattr(self, "feature_names_in_", None)
         self._columns: list[str] = _column_names(X) if known is None else known.tolist()
         names = self._columns or list(input_names(self))
-        by_entry: dict[Proteins, list[int]] = defaultdict(list)
-        for column, proteins in enumerate(self._proteins(names)):
-            by_entry[proteins].append(column)
-        unmapped = by_entry.pop((), [])
+        columns, unmapped = self._by_protein(names)
         if unmapped and self.unmapped == "raise":
             raise ValueError(f"column {names[unmapped[0]]!r} has no protein in the mapping")
         alone = {names[column]: [column] for column in unmapped if self.unmapped == "keep"}
-        columns: dict[str, list[int]] = defaultdict(list)
-        for proteins, own in by_entry.items():
-            if len(proteins) == 1 or self.shared != "drop":
-                for protein in proteins[: None if self.shared == "all" else 1]:
-                    columns[protein] += own
         if clashes := alone.keys() & columns.keys():
             raise ValueError(f"{min(clashes)!r} names both a protein and a column without one")
         fewest = check_count("min_peptides", self.min_peptides)
@@ -151,16 +143,33 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
-    def _proteins(self, names: list[str]) -> list[Proteins]:
-        """The proteins of each column."""
+    def _by_protein(self, names: list[str]) -> tuple[dict[str, list[int]], list[int]]:
+        """Each protein's columns, and those that have none."""
+        # Many peptides have the same entry, which is then read once.
+        by_entry: dict[Entry, list[int]] = defaultdict(list)
+        for column, entry in enumerate(self._entries(names)):
+            by_entry[entry].append(column)
+        columns: dict[str, list[int]] = defaultdict(list)
+        unmapped: list[int] = []
+        for entry, own in by_entry.items():
+            proteins = split_entry(entry) if isinstance(entry, str) else entry
+            if not proteins:
+                unmapped += own
+            elif len(proteins) == 1 or self.shared != "drop":
+                for protein in proteins if self.shared == "all" else proteins[:1]:
+                    columns[protein] += own
+        return columns, sorted(unmapped)
+
+    def _entries(self, names: list[str]) -> Sequence[Entry]:
+        """What the mapping says of each column."""
         if self.mapping is None:
             return [(name,) for name in names]
         known = parse_mapping(self.mapping)
-        found = list(map(known.get, map(str.strip, names), repeat(())))
+        found = list(map(known.get, map(str.strip, names), repeat("")))
         # Keys beyond the last position belong to a wider table, from before some selection.
         positions = map(str, range(len(names)))
         if not any(found) and not self._columns and known.keys() <= set(positions):
-            found = [known.get(str(position), ()) for position in range(len(names))]
+            found = [known.get(str(position), "") for position in range(len(names))]
         if not any(found):
             raise ValueError(
                 f"the mapping matches no column: its peptides are like {list(known)[:3]}, but the "
@@ -170,30 +179,31 @@ class ProteinAggregator(TransformerMixin, BaseEstimator):
         return found
 
 
-def parse_mapping(mapping: Any) -> dict[str, Proteins]:
+def parse_mapping(mapping: Any) -> dict[str, str]:
+    """Each peptide's entry, as text for `split_entry`."""
     if not isinstance(mapping, Mapping | pd.Series):
         raise ValueError(f"mapping must be a dict or a pandas Series, got {type(mapping).__name__}")
     names = list(map(str.strip, map(str, mapping.keys())))
     entries = mapping.tolist() if isinstance(mapping, pd.Series) else mapping.values()
-    # Many peptides name the same protein.
-    parse = cache(_parse_entry) if set(map(type, entries)) == {str} else _parse_entry
-    proteins = list(map(parse, entries))
-    known = dict(zip(names, proteins, strict=True))
+    texts = [it if type(it) is str else _as_text(it) for it in entries]
+    known = dict(zip(names, texts, strict=True))
     if len(known) < len(names):
-        known = dict.fromkeys(names, ())
-        for name, own in zip(names, proteins, strict=True):
-            known[name] = tuple(dict.fromkeys(known[name] + own))
+        known = dict.fromkeys(names, "")
+        for name, text in zip(names, texts, strict=True):
+            known[name] += text and text + ";"
     return known
 
 
-def _parse_entry(entry: Any) -> Proteins:
-    if not isinstance(entry, str):
-        entries = sorted(entry) if isinstance(entry, set | frozenset) else entry
-        entries = entries if pd.api.types.is_list_like(entries) else [entries]
-        entry = ";".join(str(it) for it in entries if not pd.isna(it))
+def split_entry(entry: str) -> list[str]:
     if ";" not in entry:
-        return (name,) if (name := entry.strip()) else ()
-    return tuple(dict.fromkeys(filter(None, map(str.strip, entry.split(";")))))
+        return [name] if (name := entry.strip()) else []
+    return list(dict.fromkeys(filter(None, map(str.strip, entry.split(";")))))
+
+
+def _as_text(entry: Any) -> str:
+    entries = sorted(entry) if isinstance(entry, set | frozenset) else entry
+    entries = entries if pd.api.types.is_list_like(entries) else [entries]
+    return ";".join(str(it) for it in entries if not pd.isna(it))
 
 
 def _column_names(X: Any) -> list[str]:

@@ -114,8 +114,8 @@ def match_beats(
     if not (found.size and marked.size):
         return np.full(len(found), -1)
     # Unlike a binary search, interpolation starts from its last answer. Ties go to the earlier.
-    places = np.interp(found - 0.25, marked, np.arange(len(marked), dtype=np.float64))
-    nearest: NDArray[np.intp] = places.round().astype(np.intp)
+    halves = np.arange(0.5, len(marked))
+    nearest: NDArray[np.intp] = np.interp(found - 0.25, marked, halves).astype(np.intp)
     beat = marked[nearest]
     lost = np.abs(beat - found) > tolerance * fs
     # Of the peaks around one beat, the nearest wins, or the earlier of two.

@@ -15,7 +15,7 @@ use crate::tree::table::mix;
 const WORK_PER_LEAF: f64 = 4.5e8;
 /// On fewer rows, a long search mostly fits their noise, which only [`Aim::Best`] asks for.
 const AMPLE_ROWS: f64 = 1000.0;
-const AMPLE_ROWS_AT_ONE_SIZE: f64 = 3000.0;
+const AMPLE_ROWS_AT_ONE_SIZE: f64 = 4000.0;
 const POPULATION: usize = 32;
 const ANTS: usize = 8;
 /// A child with at most this multiple of its parent's errors is close to it.

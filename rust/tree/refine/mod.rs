@@ -10,7 +10,7 @@ use fearless_simd::Level;
 use rand::seq::IndexedRandom;
 
 use self::lookahead::Lookahead;
-use self::stump::{Problem, Stumps};
+use self::stump::{Problem, STUMPS};
 pub use self::view::View;
 use super::colony::Clock;
 use super::sample::Sample;
@@ -26,7 +26,6 @@ pub struct Refiner<'a> {
     pub view: &'a View,
     level: Level,
     clock: &'a Clock<'a>,
-    stumps: Box<Stumps>,
     /// Rows around which the depth-2 solver looks more closely.
     focus: Vec<u32>,
     /// The cost so far, in histogram updates. Budgets count this, because time does not reproduce.
@@ -35,7 +34,7 @@ pub struct Refiner<'a> {
 
 impl<'a> Refiner<'a> {
     pub fn new(sample: &'a Sample<'a>, view: &'a View, level: Level, clock: &'a Clock<'a>) -> Self {
-        Self { sample, view, level, clock, stumps: Stumps::new(), focus: Vec::new(), work: 20_000 }
+        Self { sample, view, level, clock, focus: Vec::new(), work: 20_000 }
     }
 
     /// A better tree must differ from `tree` near the rows that it gets wrong.
@@ -54,7 +53,7 @@ impl<'a> Refiner<'a> {
         let scans = 10 * BINS * (groups.len() + 2) * self.view.panels.len();
         self.work += rows * (self.view.width() + 16) + scans;
         let problem = Problem { sample: self.sample, groups, min_leaf };
-        Some(self.stumps.best(self.level, self.view, &problem, floor)?.0)
+        Some(STUMPS.with_borrow_mut(|it| it.best(self.level, self.view, &problem, floor))?.0)
     }
 
     /// The best tree of one split, if it makes fewer than `errors`, which a leaf must not.

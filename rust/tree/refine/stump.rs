@@ -3,6 +3,8 @@
 //! Histograms give the score of every cut between bins, and an upper bound for the cuts inside
 //! each bin. Only the rows in bins whose bound beats the best so far are sorted.
 
+use std::cell::RefCell;
+
 use fearless_simd::{Level, Select, Simd, SimdBase, SimdMask, dispatch, i32x16};
 
 use super::view::{LANES, Lanes, Panel, View, add_row};
@@ -24,6 +26,11 @@ pub struct Stumps {
     inside: [Lanes; BINS],
 }
 
+thread_local! {
+    /// On a small table, making these for each ant would cost more than using them.
+    pub static STUMPS: RefCell<Box<Stumps>> = RefCell::new(Stumps::new());
+}
+
 /// Sides are scored by their heaviest group, so a score is a weight classified correctly.
 pub struct Problem<'a> {
     pub sample: &'a Sample<'a>,
@@ -38,7 +45,7 @@ struct Best {
 }
 
 impl Stumps {
-    pub fn new() -> Box<Self> {
+    fn new() -> Box<Self> {
         let zeros = [Lanes::default(); BINS];
         let from = [Lanes::default(); BINS + 1];
         Box::new(Self { histogram: zeros, up_to: zeros, from, after: zeros, inside: zeros })

@@ -65,7 +65,12 @@ REFUSED = {
         "evaluate(GaussianNB(), X, y, n_repeats=10**9)",
         "evaluate(GaussianNB(), X, y, n_permutations=10**9)",
     ],
-    500_000: ["fuzzy_entropy(noise(600_000))", "distribution_entropy(noise(600_000))"],
+    500_000: [
+        "fuzzy_entropy(noise(600_000))",
+        "distribution_entropy(noise(600_000))",
+        "fuzzy_entropy(noise(5_000_000), m=256)",
+        "distribution_entropy(noise(5_000_000), m=256)",
+    ],
     1_000_000: [
         "entropy_surface(x, [2] * 100_000, [0.2] * 1999, 1)",
         "EntropyFeatures(range(1, 257), tolerances).fit(X)",

@@ -2,11 +2,26 @@
 
 use fearless_simd::{Simd, SimdBase, f64x8};
 
+use super::series::{Coordinates, Series};
 use crate::error::{Error, Result};
+use crate::threads::Workers;
 
 /// The time for this many templates is minutes; it grows with their square.
 const MAX_TEMPLATES: usize = 500_000;
 pub const LANES: usize = 8;
+
+/// The templates of `length` samples, if they are few enough to compare in pairs.
+pub fn comparable<'a>(series: &'a Series, length: usize) -> Result<Coordinates<'a>> {
+    let coordinates = series.coordinates(length);
+    if coordinates.count > MAX_TEMPLATES {
+        return Err(Error::Data(format!(
+            "a series of {} templates is over the limit of {MAX_TEMPLATES} for fuzzy and \
+             distribution entropy; use windows or a coarser scale",
+            coordinates.count
+        )));
+    }
+    Ok(coordinates)
+}
 
 /// Each coordinate of the templates, followed by a vector's worth of infinities.
 pub struct Templates {
@@ -15,19 +30,15 @@ pub struct Templates {
 }
 
 impl Templates {
-    pub fn new(mut coordinates: Vec<Vec<f64>>) -> Result<Self> {
-        let count = coordinates[0].len();
-        if count > MAX_TEMPLATES {
-            return Err(Error::Data(format!(
-                "a series of {count} templates is over the limit of {MAX_TEMPLATES} for fuzzy and \
-                 distribution entropy; use windows or a coarser scale"
-            )));
-        }
-        for coordinate in &mut coordinates {
-            coordinate.reserve_exact(LANES);
-            coordinate.extend([f64::INFINITY; LANES]);
-        }
-        Ok(Self { coordinates, count })
+    /// `coordinate(k)` gives `count` values. Long templates take seconds to copy, hence `workers`.
+    pub fn new<Values: Iterator<Item = f64>>(
+        count: usize,
+        length: usize,
+        workers: &Workers,
+        coordinate: impl Fn(usize) -> Values + Sync,
+    ) -> Result<Self> {
+        let padded = |k| coordinate(k).chain([f64::INFINITY; LANES]).collect();
+        Ok(Self { coordinates: workers.serial().map(length, |k, _| Ok(padded(k)))?, count })
     }
 
     /// The distances from template `own` to all later ones, padded with infinities to whole vectors.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, SimdBase, SimdFloat, dispatch, f64x8};
 
-use super::distances::{LANES, Templates};
+use super::distances::{LANES, Templates, comparable};
 use super::patterns::shannon;
 use super::series::Series;
 use crate::error::{Result, require};
@@ -15,12 +15,14 @@ const MAX_BINS: usize = 1 << 16;
 
 pub fn entropy(series: &Series, m: usize, bins: usize, workers: &Workers) -> Result<f64> {
     require!((2..=MAX_BINS).contains(&bins), "n_bins must be 2 to {MAX_BINS}, got {bins}");
-    let coordinates = series.coordinates(m);
+    let coordinates = comparable(series, m)?;
     let range = |it: &[f64]| {
         it.iter().copied().fold(f64::MIN, f64::max) - it.iter().copied().fold(f64::MAX, f64::min)
     };
-    let farthest = coordinates.iter().map(range).fold(0.0, f64::max);
-    let templates = Templates::new(coordinates.iter().map(<[f64]>::to_vec).collect())?;
+    let ranges = workers.serial().map(m, |k, _| Ok(range(coordinates.get(k))))?;
+    let farthest = ranges.into_iter().fold(0.0, f64::max);
+    let templates =
+        Templates::new(coordinates.count, m, workers, |k| coordinates.get(k).iter().copied())?;
     let (tasks, level) = (templates.tasks(), series.level);
     let nearest = workers.map(tasks.len(), |task, _| {
         Ok(dispatch!(level, simd => nearest(simd, &templates, tasks[task].clone())))

@@ -1,11 +1,12 @@
 //! Fuzzy entropy (Chen and others, 2007): templates less their own mean, and a similarity of
 //! `exp(-d^n / r)` in place of a match.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use fearless_simd::{Select, Simd, SimdBase, SimdFloat, dispatch, f64x8, u64x8};
 
-use super::distances::Templates;
+use super::distances::{Templates, comparable};
 use super::measure::Estimate;
 use super::series::Series;
 use crate::error::{Result, require};
@@ -20,15 +21,19 @@ pub fn similarities(
     workers: &Workers,
 ) -> Result<Estimate> {
     require!(r > 0.0, "r must be above 0 for fuzzy entropy, got {r}");
-    let (coordinates, unit) = (series.coordinates(m + 1), series.unit.max(f64::MIN_POSITIVE));
+    let (coordinates, unit) = (comparable(series, m + 1)?, series.unit.max(f64::MIN_POSITIVE));
     let total = |length: usize| -> Result<f64> {
         // Taking each template's first sample off before averaging keeps precision.
-        let offset = |k: usize, at: usize| (coordinates.get(k)[at] - coordinates.get(0)[at]) / unit;
-        let means = (0..coordinates.count)
-            .map(|at| (0..length).map(|k| offset(k, at)).sum::<f64>() / length as f64);
-        let means: Vec<_> = means.collect();
-        let centred = |k| means.iter().enumerate().map(|(at, mean)| offset(k, at) - mean).collect();
-        let templates = Templates::new(workers.serial().map(length, |k, _| Ok(centred(k)))?)?;
+        let offsets =
+            |k| zip(coordinates.get(k), coordinates.get(0)).map(|(x, first)| (x - first) / unit);
+        let mut means = vec![0.0; coordinates.count];
+        for k in 0..length {
+            workers.check()?;
+            zip(&mut means, offsets(k)).for_each(|(sum, offset)| *sum += offset);
+        }
+        means.iter_mut().for_each(|sum| *sum /= length as f64);
+        let centred = |k| zip(offsets(k), &means).map(|(offset, mean)| offset - mean);
+        let templates = Templates::new(coordinates.count, length, workers, centred)?;
         let (tasks, level) = (templates.tasks(), series.level);
         let sums = workers.map(tasks.len(), |task, _| {
             Ok(dispatch!(level, simd => sum(simd, &templates, tasks[task].clone(), r, power)))

@@ -70,6 +70,7 @@ REFUSED = {
         "distribution_entropy(noise(600_000))",
         "fuzzy_entropy(noise(5_000_000), m=256)",
         "distribution_entropy(noise(5_000_000), m=256)",
+        "fuzzy_entropy(np.r_[np.nan, noise(5_000_000)], m=256, nan_policy='omit')",
     ],
     1_000_000: [
         "entropy_surface(x, [2] * 100_000, [0.2] * 1999, 1)",

@@ -12,15 +12,14 @@ pub const LANES: usize = 8;
 
 /// The templates of `length` samples, if they are few enough to compare in pairs.
 pub fn comparable<'a>(series: &'a Series, length: usize) -> Result<Coordinates<'a>> {
-    let coordinates = series.coordinates(length);
-    if coordinates.count > MAX_TEMPLATES {
+    if series.starts(length).nth(MAX_TEMPLATES).is_some() {
         return Err(Error::Data(format!(
-            "a series of {} templates is over the limit of {MAX_TEMPLATES} for fuzzy and \
+            "a series of {} samples is over the limit of {MAX_TEMPLATES} templates for fuzzy and \
              distribution entropy; use windows or a coarser scale",
-            coordinates.count
+            series.samples.len()
         )));
     }
-    Ok(coordinates)
+    Ok(series.coordinates(length))
 }
 
 /// Each coordinate of the templates, followed by a vector's worth of infinities.

@@ -61,6 +61,14 @@ impl<'a> Series<'a> {
             && self.samples.chunks(256).all(fits)
     }
 
+    /// Where the templates of `length` samples that include no gap begin.
+    pub fn starts(&self, length: usize) -> impl Iterator<Item = usize> {
+        let gapless = !self.signal.may_have_gaps();
+        (0..self.samples.len() - (length - 1) * self.delay).filter(move |at| {
+            gapless || (0..length).all(|k| !self.samples[at + k * self.delay].is_nan())
+        })
+    }
+
     /// The templates of `length` samples that include no gap.
     pub fn coordinates(&self, length: usize) -> Coordinates<'_> {
         let count = self.samples.len() - (length - 1) * self.delay;
@@ -69,8 +77,7 @@ impl<'a> Series<'a> {
         if !self.signal.may_have_gaps() {
             return all;
         }
-        let whole: Vec<_> =
-            (0..count).filter(|&at| all.iter().all(|it| !it[at].is_nan())).collect();
+        let whole: Vec<_> = self.starts(length).collect();
         let values = all.iter().flat_map(|coordinate| whole.iter().map(|&at| coordinate[at]));
         Coordinates { values: values.collect(), stride: whole.len(), length, count: whole.len() }
     }

@@ -29,15 +29,15 @@ pub struct Templates {
 }
 
 impl Templates {
-    /// `coordinate(k)` gives `count` values. Long templates take seconds to copy, hence `workers`.
+    /// `coordinate(k)` gives a value for each template. A long copy can be cancelled.
     pub fn new<Values: Iterator<Item = f64>>(
-        count: usize,
         length: usize,
         workers: &Workers,
         coordinate: impl Fn(usize) -> Values + Sync,
     ) -> Result<Self> {
         let padded = |k| coordinate(k).chain([f64::INFINITY; LANES]).collect();
-        Ok(Self { coordinates: workers.serial().map(length, |k, _| Ok(padded(k)))?, count })
+        let coordinates: Vec<Vec<f64>> = workers.serial().map(length, |k, _| Ok(padded(k)))?;
+        Ok(Self { count: coordinates[0].len() - LANES, coordinates })
     }
 
     /// The distances from template `own` to all later ones, padded with infinities to whole vectors.

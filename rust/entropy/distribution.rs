@@ -21,8 +21,7 @@ pub fn entropy(series: &Series, m: usize, bins: usize, workers: &Workers) -> Res
     };
     let ranges = workers.serial().map(m, |k, _| Ok(range(coordinates.get(k))))?;
     let farthest = ranges.into_iter().fold(0.0, f64::max);
-    let templates =
-        Templates::new(coordinates.count, m, workers, |k| coordinates.get(k).iter().copied())?;
+    let templates = Templates::new(m, workers, |k| coordinates.get(k).iter().copied())?;
     let (tasks, level) = (templates.tasks(), series.level);
     let nearest = workers.map(tasks.len(), |task, _| {
         Ok(dispatch!(level, simd => nearest(simd, &templates, tasks[task].clone())))

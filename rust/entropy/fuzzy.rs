@@ -33,7 +33,7 @@ pub fn similarities(
         }
         means.iter_mut().for_each(|sum| *sum /= length as f64);
         let centred = |k| zip(offsets(k), &means).map(|(offset, mean)| offset - mean);
-        let templates = Templates::new(coordinates.count, length, workers, centred)?;
+        let templates = Templates::new(length, workers, centred)?;
         let (tasks, level) = (templates.tasks(), series.level);
         let sums = workers.map(tasks.len(), |task, _| {
             Ok(dispatch!(level, simd => sum(simd, &templates, tasks[task].clone(), r, power)))

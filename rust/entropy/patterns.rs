@@ -7,6 +7,8 @@ use crate::threads::Workers;
 /// Patterns are numbered in runs that stay in the first-level cache.
 pub const RUN: usize = 1024;
 const LARGEST_TABLE: usize = 1 << 20;
+/// Roughly how many weighted patterns are sorted at a time.
+const LIST: usize = 1 << 14;
 
 /// In nats; NaN if all weights are 0.
 pub fn shannon(weights: impl Iterator<Item = f64> + Clone) -> f64 {
@@ -91,7 +93,10 @@ pub fn weighted_entropy(
     workers: &Workers,
     number: impl Fn(usize, &mut [u32], &mut [f64]),
 ) -> Result<f64> {
-    let (is_listed, mut listed) = (!fit_a_table(count, kinds), Vec::new());
+    let is_listed = !fit_a_table(count, kinds);
+    // Each range of codes has its own list, because one long sort could not be cancelled.
+    let shift = (kinds.ilog2() + 1).saturating_sub((count / LIST).max(1).ilog2());
+    let mut lists = vec![Vec::new(); if is_listed { (kinds >> shift) + 1 } else { 0 }];
     let mut sums = vec![0.0; if is_listed { 0 } else { kinds }];
     let (mut codes, mut weights) = (Vec::new(), vec![0.0; RUN.min(count)]);
     for first in (0..count).step_by(RUN) {
@@ -101,13 +106,18 @@ pub fn weighted_entropy(
         number(first, &mut codes, &mut weights[..RUN.min(count - first)]);
         let run = codes.iter().copied().zip(weights.iter().copied());
         if is_listed {
-            listed.extend(run);
+            run.for_each(|it| lists[it.0 as usize >> shift].push(it));
         } else {
             run.for_each(|(code, weight)| sums[code as usize] += weight);
         }
     }
-    listed.sort_by_key(|&(code, _)| code);
-    sums.extend(listed.chunk_by(|a, b| a.0 == b.0).map(|it| it.iter().map(|it| it.1).sum::<f64>()));
+    for mut list in lists {
+        workers.check()?;
+        list.sort_by_key(|&(code, _)| code);
+        sums.extend(
+            list.chunk_by(|a, b| a.0 == b.0).map(|it| it.iter().map(|it| it.1).sum::<f64>()),
+        );
+    }
     Ok(shannon(sums.into_iter()))
 }
 

@@ -191,3 +191,9 @@ def test_entropyhub_agrees_where_conventions_do(rng):
         hub.cMSEn(x, settings)[0],
         atol=0.03,
     )
+
+
+def test_weighted_patterns_of_a_long_signal_are_summed_across_lists():
+    x = np.random.default_rng(0).normal(size=70_000).cumsum()
+    found = entropy.permutation_entropy(x, 10, weighted=True)
+    close(found, reference.permutation_entropy(x, 10, 1, True))
